@@ -1,0 +1,44 @@
+// Images in memory, and reading and writing them.
+#ifndef YOCO_DATA_IMAGE_H
+#define YOCO_DATA_IMAGE_H
+
+#include "ops/base/file.h"
+
+typedef enum { YOCO_SAMPLE_U8, YOCO_SAMPLE_U16, YOCO_SAMPLE_F32 } YocoSampleType;
+
+// Pixels as a file holds them, upright: [height, width, channels]. The channels are grey,
+// grey and alpha, RGB or RGBA. Owns `pixels`.
+typedef struct {
+    int width, height, channels;
+    YocoSampleType type;
+    void *pixels;
+} YocoImage;
+
+// Pixels as a network sees them: [height, width, 1 or 3], from 0 to 1, NaN where the file has no
+// data. Owns `pixels`.
+typedef struct {
+    int width, height, channels;
+    float *pixels;
+} YocoPicture;
+
+// Zeroed.
+bool yoco_image_create(YocoImage *image, int width, int height, int channels, YocoSampleType type,
+                       YocoError *error);
+void yoco_image_free(YocoImage *image);
+
+// The format is told from the contents, not the name.
+bool yoco_image_read(const char *path, YocoImage *image, YocoError *error);
+// The upright size, from the header alone.
+bool yoco_image_read_size(const char *path, int *width, int *height, YocoError *error);
+// Whether the name ends like that of an image we can read.
+bool yoco_image_has_known_extension(const char *path);
+
+// Appends a PNG file to `file`, or writes one. 8 or 16 bits.
+bool yoco_png_encode(const YocoImage *image, YocoBuffer *file, YocoError *error);
+bool yoco_png_write(const char *path, const YocoImage *image, YocoError *error);
+
+// Reads any image as grey (1 channel) or RGB (3). Deep images are stretched.
+bool yoco_picture_read(const char *path, int channels, YocoPicture *picture, YocoError *error);
+void yoco_picture_free(YocoPicture *picture);
+
+#endif

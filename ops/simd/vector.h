@@ -1,0 +1,49 @@
+// The vocabulary that kernels are written in: a Vector of LANES floats. portable.h, where a
+// Vector is one float, defines what each word means; the other headers give the same bits faster.
+//
+// A kernel puts different outputs in different lanes and never adds across them. Each output then
+// sees the same operations in the same order, however many lanes there are.
+#ifndef YOCO_OPS_VECTOR_H
+#define YOCO_OPS_VECTOR_H
+
+#include "ops/simd/dispatch.h"
+
+// Kernels count on inlining and unrolling to keep their small arrays in registers.
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(YOCO_SMALL_CODE)
+#define INLINE static inline __attribute__((always_inline))
+#ifdef __clang__
+#define UNROLL _Pragma("clang loop unroll(full)")
+#pragma clang diagnostic ignored "-Wpass-failed"
+#else
+#define UNROLL _Pragma("GCC unroll 16")
+#endif
+#define PREFETCH(address) __builtin_prefetch(address, 0, 2)
+#else
+#define INLINE static inline
+#define UNROLL
+#define PREFETCH(address) (void)(address)
+#endif
+
+#if defined(YOCO_SIMD_AVX512)
+#include "ops/simd/avx512.h"
+#elif defined(YOCO_SIMD_AVX2)
+#include "ops/simd/avx2.h"
+#elif defined(YOCO_SIMD_NEON)
+#include "ops/simd/neon.h"
+#else
+#include "ops/simd/portable.h"
+#endif
+
+// For a loop over `left` more floats: a whole vector if there is one, else what remains.
+INLINE Vector vector_load_up_to(const float *from, ptrdiff_t left) {
+    return left >= LANES ? vector_load(from) : vector_load_part(from, (int)left);
+}
+
+INLINE void vector_store_up_to(float *to, Vector value, ptrdiff_t left) {
+    if (left >= LANES)
+        vector_store(to, value);
+    else
+        vector_store_part(to, value, (int)left);
+}
+
+#endif
