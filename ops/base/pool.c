@@ -160,8 +160,9 @@ void yoco_parallel_for(YocoPool *pool, size_t count, YocoTask *task, void *conte
     pool->task = task;
     pool->context = context;
     for (int i = 0; i < pool->threads; i++) {
-        pool->workers[i].next = (size_t)((unsigned long long)count * i / pool->threads);
-        pool->workers[i].end = (size_t)((unsigned long long)count * (i + 1) / pool->threads);
+        YocoRange share = yoco_share(count, (size_t)pool->threads, (size_t)i);
+        pool->workers[i].next = share.first;
+        pool->workers[i].end = share.first + share.count;
     }
     run_loop(pool);
 }

@@ -25,4 +25,14 @@ int yoco_pool_threads(const YocoPool *pool);
 // thread. A NULL pool runs them in order as worker 0, which is how a task runs an inner loop.
 void yoco_parallel_for(YocoPool *pool, size_t count, YocoTask *task, void *context);
 
+typedef struct {
+    size_t first, count;
+} YocoRange;
+
+// Part `part` of `total` things cut into `parts` nearly equal runs.
+static inline YocoRange yoco_share(size_t total, size_t parts, size_t part) {
+    size_t first = (size_t)((unsigned long long)total * part / parts);
+    return (YocoRange){first, (size_t)((unsigned long long)total * (part + 1) / parts) - first};
+}
+
 #endif

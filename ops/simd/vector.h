@@ -17,11 +17,13 @@
 #else
 #define UNROLL _Pragma("GCC unroll 16")
 #endif
-#define PREFETCH(address) __builtin_prefetch(address, 0, 2)
+// Only a hint, so it may point past the array; going through an integer makes that legal C.
+#define PREFETCH(array, index)                                                                     \
+    __builtin_prefetch((const void *)((uintptr_t)(array) + (index) * sizeof *(array)), 0, 2)
 #else
 #define INLINE static inline
 #define UNROLL
-#define PREFETCH(address) (void)(address)
+#define PREFETCH(array, index) ((void)(array), (void)(index))
 #endif
 
 #if defined(YOCO_SIMD_AVX512)

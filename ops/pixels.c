@@ -1,0 +1,48 @@
+#include "ops/pixels.h"
+
+#include <string.h>
+
+#include "ops/tuned/kernels.h"
+
+enum { MOST_PARTS = 128, LEAST_FLOATS_A_PART = 4096 };
+
+typedef struct {
+    const YocoPixelKernels *kernels;
+    const YocoReader *from;
+    const YocoWriter *to;
+    size_t pixels, parts;
+    int channels;
+    float *partial_sums;
+} Copy;
+
+static void copy_part(void *context, size_t part, int worker) {
+    (void)worker;
+    const Copy *copy = context;
+    YocoRange range = yoco_share(copy->pixels, copy->parts, part);
+    copy->kernels->copy(
+        copy->from, range.first, copy->to, range.first, range.count, copy->channels,
+        yoco_partial_sums_begin(copy->to, copy->partial_sums, copy->channels, part));
+}
+
+void yoco_copy(const YocoCpu *cpu, YocoShape shape, const YocoReader *from, const YocoWriter *to,
+               float *scratch) {
+    size_t parts = YOCO_CLAMP(yoco_element_count(shape) / LEAST_FLOATS_A_PART, 1, MOST_PARTS);
+    Copy copy = {YOCO_SIMD_PICK(cpu->isa, yoco_pixel_kernels),
+                 from,
+                 to,
+                 yoco_pixel_count(shape),
+                 parts,
+                 shape.channels,
+                 scratch};
+    yoco_parallel_for(cpu->pool, parts, copy_part, &copy);
+    copy.kernels->add_partial_sums(to, scratch, shape.channels, parts, true);
+}
+
+size_t yoco_copy_scratch(int channels) {
+    return MOST_PARTS * 2 * yoco_padded(channels);
+}
+
+float *yoco_partial_sums_begin(const YocoWriter *writer, float *all, int channels, size_t part) {
+    size_t size = 2 * yoco_padded(channels);
+    return writer->sums ? memset(all + part * size, 0, size * sizeof(float)) : NULL;
+}

@@ -1,0 +1,123 @@
+// The single-threaded kernels that are compiled for each instruction set, and the layouts that
+// they share. convolution.c puts them together.
+#ifndef YOCO_OPS_KERNELS_H
+#define YOCO_OPS_KERNELS_H
+
+#include "ops/base/memory.h"
+#include "ops/convolution.h"
+#include "ops/simd/dispatch.h"
+#include "ops/tuned/schemes.h"
+
+// Scratch rows are padded to the widest vector, so kernels may load and store whole vectors there.
+enum { YOCO_WIDEST_VECTOR = 16 };
+
+static inline size_t yoco_padded(int channels) {
+    return (size_t)YOCO_ROUND_UP(channels, YOCO_WIDEST_VECTOR);
+}
+
+// ---- pixels_simd.c ----
+
+// Each part of a parallel loop sums into floats of its own, [parts,2,padded C]. They are then added
+// in order, so the total does not depend on which thread took which part. This zeroes and returns
+// one part's floats, or returns NULL if the writer wants no sums.
+float *yoco_partial_sums_begin(const YocoWriter *writer, float *all, int channels, size_t part);
+
+typedef struct {
+    // Moves `count` pixels.
+    void (*copy)(const YocoReader *from, size_t from_pixel, const YocoWriter *to, size_t to_pixel,
+                 size_t count, int channels, float *partial_sums);
+    // Adds the parts to the writer's sums, which start from zero if `first`.
+    void (*add_partial_sums)(const YocoWriter *writer, const float *all, int channels, size_t parts,
+                             bool first);
+    // total[i] += rows[0,i] + rows[1,i] + ..., in that order.
+    void (*add_rows)(const float *rows, size_t row_count, size_t stride, float *total,
+                     size_t count);
+} YocoPixelKernels;
+YOCO_SIMD_DECLARE(YocoPixelKernels, yoco_pixel_kernels);
+
+// ---- multiply_simd.c ----
+
+// c[i,j] = sum over k of a[i,k] * b[k,j]. The columns are a multiple of the widest vector.
+typedef struct {
+    size_t rows, columns, depth;
+    const float *a, *b;
+    float *c;
+    size_t a_row_stride, a_depth_stride, b_stride, c_stride;
+    bool accumulate;
+    const float *upcoming; // memory to bring into the cache meanwhile
+    size_t upcoming_size;
+} YocoProduct;
+
+typedef struct {
+    size_t panel; // the most columns that one call should have
+    void (*multiply)(const YocoProduct *product);
+} YocoMultiplyKernels;
+YOCO_SIMD_DECLARE(YocoMultiplyKernels, yoco_multiply_kernels);
+
+// ---- tiles_simd.c ----
+
+// One pass of a scheme from a tensor `in` to a tensor `out`. Tiles are numbered along the rows of
+// each image in turn.
+typedef struct {
+    YocoSchemeName scheme;
+    YocoShape in, out;
+    int tiles_down, tiles_across;
+} YocoTiling;
+
+// Transformed tiles in scratch space: [points, tiles, channels].
+typedef struct {
+    float *data;
+    size_t point_stride, tile_stride;
+} YocoTiles;
+
+typedef struct {
+    // B d B': windows of `in` to points.
+    void (*gather)(const YocoTiling *tiling, const YocoReader *in, YocoRange tiles, YocoTiles to);
+    // A m A': points to tiles of `out`.
+    void (*scatter)(const YocoTiling *tiling, YocoTiles from, YocoRange tiles,
+                    const YocoWriter *out, float *partial_sums);
+    // A' y A: tiles of a tensor shaped like `out` to points, the transpose of scatter.
+    void (*spread)(const YocoTiling *tiling, const YocoReader *out, YocoRange tiles, YocoTiles to);
+} YocoTileKernels;
+YOCO_SIMD_DECLARE(YocoTileKernels, yoco_tile_kernels);
+
+// ---- weights_simd.c ----
+
+// A matrix [rows, columns] for each point, cut into panels of columns so that a product reads
+// one run of memory: [points, panels, rows, the panel's columns].
+typedef struct {
+    float *data;
+    size_t rows, columns, panel; // `columns` is padded
+} YocoPanels;
+
+static inline size_t yoco_panel_width(const YocoPanels *panels, size_t first_column) {
+    return YOCO_MIN(panels->panel, panels->columns - first_column);
+}
+
+// The extra line keeps the points from all falling into one set of the cache.
+static inline size_t yoco_panel_offset(const YocoPanels *panels, size_t point,
+                                       size_t first_column) {
+    return point * (panels->rows * panels->columns + YOCO_WIDEST_VECTOR) +
+           first_column * panels->rows;
+}
+
+// A block of one panel: at most YOCO_WIDEST_VECTOR rows.
+typedef struct {
+    YocoSchemeName scheme;
+    const YocoConvolution *layer;
+    YocoPanels panels;
+    YocoRange rows;
+    size_t first_column;
+} YocoWeightBlock;
+
+typedef struct {
+    // G g G', with a row for each input channel. `scale` may be NULL.
+    void (*pack_forward)(const YocoWeightBlock *block, const float *weights, const float *scale);
+    // The same of the mirrored taps, with a row for each filter.
+    void (*pack_backward)(const YocoWeightBlock *block, const float *weights);
+    // G' u G, mirrored back: from gradients at the points to gradients of the taps.
+    void (*unpack_gradient)(const YocoWeightBlock *block, float *gradient, bool accumulate);
+} YocoWeightKernels;
+YOCO_SIMD_DECLARE(YocoWeightKernels, yoco_weight_kernels);
+
+#endif

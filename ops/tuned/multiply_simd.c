@@ -1,0 +1,99 @@
+// The matrix product, where nearly all of a network's arithmetic happens.
+//
+// A block of c stays in registers. Each step along the depth loads one row of b's vectors,
+// broadcasts one value of a for each row, and does rows x vectors fused multiply-adds. Every
+// element of c is summed in the order of k, so the block's size does not change the bits.
+#include "ops/simd/vector.h"
+#include "ops/tuned/kernels.h"
+
+// The block, a row of b and one broadcast value must fit in the registers.
+enum { MOST_VECTORS = REGISTERS / 8, MOST_ROWS = 8, ROWS_AT_FULL_WIDTH = 6, LINE = 16 };
+
+// `upcoming` is walked at `pace` floats a step, so that its prefetches spread over the whole call.
+INLINE void multiply_block(const YocoProduct *product, const float *a, const float *b, float *c,
+                           const float *upcoming, size_t pace, int rows, int vectors) {
+    size_t row_stride = product->a_row_stride, depth_stride = product->a_depth_stride;
+    size_t b_stride = product->b_stride, c_stride = product->c_stride;
+    Vector sums[MOST_ROWS][MOST_VECTORS];
+    UNROLL
+    for (int i = 0; i < rows; i++) {
+        UNROLL
+        for (int j = 0; j < vectors; j++) {
+            sums[i][j] = vector_set(0);
+            if (j * LANES % LINE == 0)
+                PREFETCH(c, i * c_stride + j * LANES);
+        }
+    }
+    for (size_t k = 0, depth = product->depth; k < depth; k++) {
+        PREFETCH(upcoming, k * pace);
+        Vector row[MOST_VECTORS];
+        UNROLL
+        for (int j = 0; j < vectors; j++)
+            row[j] = vector_load(b + k * b_stride + j * LANES);
+        UNROLL
+        for (int i = 0; i < rows; i++) {
+            Vector value = vector_set((a + k * depth_stride)[i * row_stride]);
+            UNROLL
+            for (int j = 0; j < vectors; j++)
+                sums[i][j] = vector_multiply_add(value, row[j], sums[i][j]);
+        }
+    }
+    bool accumulate = product->accumulate;
+    UNROLL
+    for (int i = 0; i < rows; i++) {
+        UNROLL
+        for (int j = 0; j < vectors; j++) {
+            float *to = c + i * c_stride + j * LANES;
+            vector_store(to, accumulate ? vector_add(vector_load(to), sums[i][j]) : sums[i][j]);
+        }
+    }
+}
+
+// The rows are cut into blocks of nearly equal height: a short last block would wait on the
+// latency of its few sums.
+INLINE void multiply_columns(const YocoProduct *product, size_t column, int vectors) {
+    size_t most = vectors == MOST_VECTORS ? ROWS_AT_FULL_WIDTH : MOST_ROWS;
+    size_t blocks = YOCO_DIVIDE_UP(product->rows, most);
+    size_t height = product->rows / blocks, taller = product->rows % blocks;
+    size_t pace = YOCO_MIN(LINE, YOCO_DIVIDE_UP(product->upcoming_size, blocks * product->depth));
+    for (size_t block = 0, row = 0; block < blocks; block++) {
+        size_t rows = height + (block < taller);
+        size_t ahead = YOCO_MIN(block * product->depth * pace, product->upcoming_size);
+        const float *upcoming = product->upcoming ? product->upcoming + ahead : product->b;
+#define BLOCK(count)                                                                               \
+    case count:                                                                                    \
+        if ((count) <= most)                                                                       \
+            multiply_block(product, product->a + row * product->a_row_stride, product->b + column, \
+                           product->c + row * product->c_stride + column, upcoming, pace, count,   \
+                           vectors);                                                               \
+        break
+        switch (rows) {
+            BLOCK(1);
+            BLOCK(2);
+            BLOCK(3);
+            BLOCK(4);
+            BLOCK(5);
+            BLOCK(6);
+            BLOCK(7);
+            BLOCK(8);
+        }
+        row += rows;
+    }
+}
+
+static void multiply(const YocoProduct *product) {
+    for (size_t column = 0; column < product->columns; column += MOST_VECTORS * LANES) {
+        size_t vectors = (product->columns - column) / LANES;
+        if (vectors >= MOST_VECTORS)
+            multiply_columns(product, column, MOST_VECTORS);
+        else if (vectors == 1)
+            multiply_columns(product, column, 1);
+        else if (vectors == 2)
+            multiply_columns(product, column, 2);
+        else
+            multiply_columns(product, column, MOST_VECTORS - 1);
+    }
+}
+
+const YocoMultiplyKernels YOCO_SIMD_NAME(yoco_multiply_kernels) = {
+    YOCO_ROUND_UP(MOST_VECTORS * LANES, YOCO_WIDEST_VECTOR), multiply};

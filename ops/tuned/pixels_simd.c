@@ -1,0 +1,58 @@
+// Moving pixels from a reader to a writer: all of batch norm, activation, add and concat.
+#include "ops/tuned/access.h"
+
+// Within a block, one vector of channels stays in registers with its constants and its sums.
+enum { BLOCK_PIXELS = 16 };
+
+INLINE void copy_vector(const YocoReader *from, size_t from_pixel, ReadMode mode,
+                        const YocoWriter *to, size_t to_pixel, size_t count, int channels,
+                        float *partial_sums, int channel, int lanes) {
+    Reading reading = begin_reading(from, mode, channel, lanes);
+    Writing writing = begin_writing(to, partial_sums, channel, lanes);
+    size_t from_stride = from->stride, to_stride = to->stride;
+    for (size_t i = 0; i < count; i++) {
+        prefetch_vector(&reading, mode, (from_pixel + i + BLOCK_PIXELS) * from_stride);
+        write_vector(&writing, (to_pixel + i) * to_stride,
+                     read_vector(&reading, mode, (from_pixel + i) * from_stride));
+    }
+    end_writing(&writing, channels);
+}
+
+INLINE void copy_in_mode(const YocoReader *from, size_t from_pixel, ReadMode mode,
+                         const YocoWriter *to, size_t to_pixel, size_t count, int channels,
+                         float *partial_sums) {
+    for (size_t done = 0; done < count; done += BLOCK_PIXELS) {
+#define COPY(channel, lanes)                                                                       \
+    copy_vector(from, from_pixel + done, mode, to, to_pixel + done,                                \
+                YOCO_MIN(BLOCK_PIXELS, count - done), channels, partial_sums, channel, lanes)
+        FOR_EACH_VECTOR(channels, COPY);
+    }
+}
+
+static void copy(const YocoReader *from, size_t from_pixel, const YocoWriter *to, size_t to_pixel,
+                 size_t count, int channels, float *partial_sums) {
+#define COPY_IN(mode)                                                                              \
+    copy_in_mode(from, from_pixel, mode, to, to_pixel, count, channels, partial_sums)
+    WITH_READ_MODE(from, COPY_IN);
+}
+
+static void add_partial_sums(const YocoWriter *writer, const float *all, int channels, size_t parts,
+                             bool first) {
+    double *sums = writer->sums;
+    if (!sums)
+        return;
+    for (int c = 0; first && c < 2 * channels; c++)
+        sums[c] = 0;
+    for (size_t row = 0; row < 2 * parts; row++)
+        for (int c = 0; c < channels; c++)
+            sums[row % 2 * channels + c] += all[row * yoco_padded(channels) + c];
+}
+
+static void add_rows(const float *rows, size_t row_count, size_t stride, float *total,
+                     size_t count) {
+    for (size_t row = 0; row < row_count; row++)
+        for (size_t i = 0; i < count; i++)
+            total[i] += rows[row * stride + i];
+}
+
+const YocoPixelKernels YOCO_SIMD_NAME(yoco_pixel_kernels) = {copy, add_partial_sums, add_rows};
