@@ -4,7 +4,22 @@
 
 #include "ops/base/file.h"
 
-typedef enum { YOCO_SAMPLE_U8, YOCO_SAMPLE_U16, YOCO_SAMPLE_F32 } YocoSampleType;
+// The longest side of any image, and the most pixels in memory at once. raster.h reads larger
+// files a window at a time.
+enum { YOCO_IMAGE_MAX_SIDE = 1 << 20, YOCO_IMAGE_MAX_PIXELS = 1 << 30 };
+
+typedef enum {
+    YOCO_SAMPLE_U8,
+    YOCO_SAMPLE_U16,
+    YOCO_SAMPLE_F32,
+    YOCO_SAMPLE_I8,
+    YOCO_SAMPLE_I16,
+    YOCO_SAMPLE_U32,
+    YOCO_SAMPLE_I32,
+    YOCO_SAMPLE_U64,
+    YOCO_SAMPLE_I64,
+    YOCO_SAMPLE_F64
+} YocoSampleType;
 
 // Pixels as a file holds them, upright: [height, width, channels]. The channels are grey,
 // grey and alpha, RGB or RGBA. Owns `pixels`.
@@ -21,6 +36,12 @@ typedef struct {
     float *pixels;
 } YocoPicture;
 
+typedef struct {
+    int left, top, width, height;
+} YocoWindow;
+
+// Whether an image of this size is within the limit for memory.
+bool yoco_image_fits(int width, int height, YocoError *error);
 // Zeroed.
 bool yoco_image_create(YocoImage *image, int width, int height, int channels, YocoSampleType type,
                        YocoError *error);
@@ -39,6 +60,9 @@ bool yoco_png_write(const char *path, const YocoImage *image, YocoError *error);
 
 // Reads any image as grey (1 channel) or RGB (3). Deep images are stretched.
 bool yoco_picture_read(const char *path, int channels, YocoPicture *picture, YocoError *error);
+// Zeroed.
+bool yoco_picture_create(YocoPicture *picture, int width, int height, int channels,
+                         YocoError *error);
 void yoco_picture_free(YocoPicture *picture);
 
 #endif

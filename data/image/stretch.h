@@ -1,0 +1,32 @@
+// From stored samples to a picture's 0 to 1.
+//
+// 8-bit samples are divided by 255. Deeper ones seldom fill their range, so they are stretched:
+// the darkest and the brightest thousandth are clipped, and the rest is scaled in floating point.
+// A pixel has no data if its alpha is 0, a sample is not finite, or all its samples are declared
+// no-data values. It plays no part in the stretch, and becomes NaN.
+#ifndef YOCO_DATA_STRETCH_H
+#define YOCO_DATA_STRETCH_H
+
+#include "data/image/source.h"
+#include "ops/simd/dispatch.h"
+
+typedef struct {
+    double black, white; // the samples that become 0 and 1
+    YocoNoData no_data;
+} YocoStretch;
+
+// Looks at about 260,000 pixels, spread over the image.
+bool yoco_stretch_estimate(YocoSource *source, YocoStretch *stretch, YocoError *error);
+
+// Fills `pixels`, [height, width, channels], where `channels` is 1 or 3.
+void yoco_stretch_apply(const YocoStretch *stretch, const YocoImage *image, int channels,
+                        float *pixels);
+
+// The fast path for `count` pixels of 8 bits, which ignores no-data.
+typedef struct {
+    void (*scale_bytes)(const uint8_t *from, int from_channels, size_t count, int channels,
+                        float *to);
+} YocoStretchKernels;
+YOCO_SIMD_DECLARE(YocoStretchKernels, yoco_stretch_kernels);
+
+#endif
