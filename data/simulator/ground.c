@@ -1,0 +1,305 @@
+// Builds the ground from coarse to fine, one octave of sizes at a time. Each octave adds its
+// landforms, its roughness, its knobs and its craters. So a crater lies on top of all that is much
+// larger, and smooths all that is much smaller: small things are worn away fast, and so are young.
+#include <string.h>
+
+#include "data/simulator/noise.h"
+#include "data/simulator/scene.h"
+
+enum { MOST_LANDFORMS = 6, DUNE_OCTAVE = 32 };
+
+// A sum of octaves of noise, each half as long as the one before.
+typedef struct {
+    float wavelength, stretch, angle;
+    float persistence; // each octave's strength, as a share of the one before
+    float crease;
+    int octaves;
+} Fractal;
+
+typedef struct {
+    Fractal fractal;
+    YocoRamp ramp;
+    float cover; // about the share of the ground that has it
+    YocoRandom random;
+} Landform;
+
+// The ground's roughness at every scale.
+typedef struct {
+    float slope;    // that an octave of wavelength 8 adds
+    float exponent; // slopes grow as wavelength to this power
+    float mottle;   // the same for albedo
+    float stretch, angle, crease;
+} Roughness;
+
+typedef struct {
+    float low, high;
+} Range;
+
+// Landforms that get no label, though parts of them look like craters, dunes or mountains.
+static const struct {
+    Range wavelength, stretch, persistence, level, width, slope, cover;
+    float fold, stairs, rest, crease, tint;
+    int octaves;
+    bool needs_air;
+} LANDFORMS[] = {
+    // clang-format off
+    // wavelength stretch     persistence   level          width          slope          cover        fold stairs rest crease tint octaves air
+    {{200, 700}, {1, 1.6f},   {.35f, .55f}, {-.3f, .4f},   {.03f, .3f},   {.15f, .7f},   {.8f, 2},    0, 0, .5f, 0,   .15f, 6, false}, // scarps
+    {{120, 500}, {1, 2.2f},   {.45f, .62f}, {0, .3f},      {.02f, .07f},  {.06f, .35f},  {.4f, 1.5f}, 0, 1, 0,   0,   .04f, 6, false}, // lava flows, strata
+    {{250, 800}, {1, 1.6f},   {.25f, .5f},  {.004f, .1f},  {.02f, .35f},   {.15f, .7f},   {.5f, 1.5f}, 1, 0, 1,   0,   .12f, 5, true},  // channels
+    {{120, 500}, {1.6f, 4},      {.2f, .45f},  {.002f, .04f}, {.02f, .08f},  {.15f, .7f},   {.3f, .9f},  1, 0, 1,   0,   .05f, 4, false}, // faults
+    {{150, 500}, {1.2f, 2.5f},{.45f, .6f},  {.001f, .01f}, {.03f, .14f},  {-.35f, -.06f},{.3f, .9f},  1, 0, 1,   0,   .05f, 5, false}, // wrinkle ridges
+    {{30, 110},  {1, 1.2f},     {.25f, .45f}, {.0f, .08f},  {.25f, .9f},   {.2f, .7f},       {.3f, 1},    1, 0, .7f, 0,   .08f, 3, true},  // chaos
+    {{10, 50},   {1, 1.3f},     {.3f, .55f},  {-.1f, .4f},   {.4f, 1},      {.1f, .6f},    {.3f, 1},    0, 0, 0,   0,   .1f,  3, false}, // hummocks
+    {{10, 60},   {1.4f, 3},   {.4f, .65f},  {-.5f, .2f},   {.5f, 1.2f},   {.08f, .6f},   {.3f, 1.2f}, 0, 0, .3f, -.7f,.08f, 4, true},  // yardangs
+    {{50, 220},  {1, 1.5f},      {.42f, .55f}, {-.7f, -.3f},  {1.3f, 1.6f},  {.25f, .9f},   {.3f, 1.2f}, 0, 0, .4f, -1,  .1f,  6, false}, // rugged highland
+    {{20, 110},  {1, 1.8f},   {.5f, .7f},   {-.2f, .5f},   {.08f, .3f},   {-.4f, .4f},   {.3f, 1.2f}, 0, 0, .3f, 0,   .2f,  5, true},  // etched rock
+    {{60, 400},  {1, 1.6f},   {.5f, .75f},  {-.2f, .5f},   {.1f, 1.2f},   {0, 0},               {.6f, 2},    0, 0, .3f, 0,   .3f,  6, false}, // dust and bare rock
+    {{30, 150},  {2.5f, 6},   {.5f, .8f},   {0, .5f},      {.5f, 1.5f},   {0, 0},               {.4f, 1.2f}, 0, 0, 0,   0,   .25f, 4, true},  // wind streaks
+    {{5, 22},    {1, 1.3f},   {.4f, .7f},   {.4f, .75f},   {.15f, .4f},   {-.1f, .4f},   {.3f, 1},    0, 0, 0,   0,   .4f,  2, false}, // spots, boulders
+    // clang-format on
+};
+
+static float within(YocoRandom *random, Range range) {
+    return range.low > 0 ? spread(random, range.low, range.high)
+                         : between(random, range.low, range.high);
+}
+
+YocoFrame yoco_place_frame(YocoPlace place, YocoRandom *random) {
+    double cosine = yoco_cos(place.angle) / place.radius;
+    double sine = yoco_sin(place.angle) / place.radius;
+    return (YocoFrame){(float)place.centre.x,
+                       (float)place.centre.y,
+                       (float)(cosine / place.stretch),
+                       (float)(sine / place.stretch),
+                       (float)(-sine * place.stretch),
+                       (float)(cosine * place.stretch),
+                       (uint32_t)yoco_random_bits(random)};
+}
+
+YocoPlace yoco_place_anywhere(const YocoSimulator *simulator, YocoRandom *random, double radius) {
+    YocoPlace place = {.radius = radius, .stretch = 1};
+    place.centre.x = between(random, -0.5, 0.5) * simulator->view.extent;
+    place.centre.y = between(random, -0.5, 0.5) * simulator->view.extent;
+    place.angle = between(random, 0, 2 * YOCO_PI);
+    return place;
+}
+
+// Knuth's method: multiply uniform numbers until the product falls under exp(-mean).
+static int poisson(YocoRandom *random, double exp_minus_mean) {
+    int count = 0;
+    double product = between(random, 0, 1);
+    for (; product > exp_minus_mean; count++)
+        product *= between(random, 0, 1);
+    return count;
+}
+
+static bool in_dunes(const YocoSimulator *simulator, YocoPoint point) {
+    for (int i = 0; i < simulator->dune_field_count; i++) {
+        YocoPlace field = simulator->dune_fields[i];
+        double x = point.x - field.centre.x, y = point.y - field.centre.y;
+        if (x * x + y * y < field.radius * field.radius)
+            return true;
+    }
+    return false;
+}
+
+// The ground is cut into cells, each with its own random stream, so that any view of a cell finds
+// the same objects in it.
+void yoco_scatter(YocoSimulator *simulator, const YocoPopulation *population, double diameter,
+                  YocoAddObject *add, const void *style) {
+    const YocoView *view = &simulator->view;
+    double cell = 8 * diameter, margin = 5 * diameter, exponent = population->exponent;
+    double in_octave = 1 - yoco_pow(2, -exponent);
+    double mean =
+        population->density * yoco_pow(diameter / 16, -exponent) * in_octave * cell * cell;
+    double exp_minus_mean = yoco_exp(-fmin(2 * mean, 16)); // clustering keeps half
+    uint64_t seed = population->seed + (uint64_t)(diameter * 1024);
+    for (int row = (int)floor((view->least.y - margin) / cell); row * cell < view->most.y + margin;
+         row++)
+        for (int column = (int)floor((view->least.x - margin) / cell);
+             column * cell < view->most.x + margin; column++) {
+            YocoRandom random = yoco_random(seed, (uint64_t)row, (uint64_t)column);
+            for (int left = poisson(&random, exp_minus_mean); left > 0; left--) {
+                YocoRandom own = branch(&random);
+                YocoPlace place = {.stretch = 1};
+                place.centre.x = (column + (double)between(&own, 0, 1)) * cell;
+                place.centre.y = (row + (double)between(&own, 0, 1)) * cell;
+                float crowd = noise((float)(place.centre.x / population->cluster_size),
+                                    (float)(place.centre.y / population->cluster_size),
+                                    (uint32_t)population->seed);
+                if (!chance(&own, 0.5 + 3 * population->clustering * crowd) ||
+                    in_dunes(simulator, place.centre))
+                    continue;
+                double rank = 1 - in_octave * between(&own, 0, 1);
+                place.radius = 0.5 * diameter * yoco_pow(rank, -1 / exponent);
+                place.angle = between(&own, 0, 2 * YOCO_PI);
+                add(simulator, style, place, &own);
+            }
+        }
+}
+
+static void fill(const YocoSimulator *simulator, float *plane, float value) {
+    size_t stride = (size_t)simulator->canvas.stride;
+    for (size_t i = 0; i < stride; i++)
+        plane[i] = value;
+    for (size_t start = stride; start < simulator->area; start += stride)
+        memcpy(plane + start, plane, stride * sizeof(float));
+}
+
+// Octaves fade out as they near the size of a pixel, where they would alias.
+static void add_fractal(YocoSimulator *simulator, float *sum, float *const position[2],
+                        Fractal fractal, float weight, YocoRandom random) {
+    for (int octave = 0; octave < fractal.octaves; octave++) {
+        YocoPlace place = yoco_place_anywhere(simulator, &random, 1.5 * fractal.wavelength);
+        place.stretch = fractal.stretch;
+        place.angle = fractal.stretch > 1 ? fractal.angle + 0.04 * place.angle : place.angle;
+        float pixels = (float)(fractal.wavelength / simulator->view.camera.scale);
+        if (pixels <= 1)
+            return;
+        simulator->planes->add_noise(sum, position[0], position[1], simulator->area,
+                                     yoco_place_frame(place, &random),
+                                     weight * saturate(pixels - 1), fractal.crease);
+        fractal.wavelength *= 0.5f;
+        weight *= fractal.persistence;
+    }
+}
+
+static Landform choose_landform(YocoRandom *random, bool moon) {
+    size_t kind;
+    do
+        kind = yoco_random_below(random, YOCO_COUNT(LANDFORMS));
+    while (moon && LANDFORMS[kind].needs_air);
+    Landform form = {
+        .fractal = {.crease = LANDFORMS[kind].crease, .octaves = LANDFORMS[kind].octaves},
+        .ramp = {.fold = LANDFORMS[kind].fold,
+                 .stairs = LANDFORMS[kind].stairs,
+                 .rest = LANDFORMS[kind].rest}};
+    form.fractal.wavelength = within(random, LANDFORMS[kind].wavelength);
+    form.fractal.stretch = within(random, LANDFORMS[kind].stretch);
+    form.fractal.angle = between(random, 0, YOCO_PI);
+    form.fractal.persistence = within(random, LANDFORMS[kind].persistence);
+    form.ramp.level = within(random, LANDFORMS[kind].level);
+    form.ramp.width = within(random, LANDFORMS[kind].width);
+    form.ramp.round = between(random, 0, 1);
+    // How fast the field climbs, with all its octaves, gives the ramp's length on the ground.
+    double squares = 0;
+    for (int octave = 0; octave < form.fractal.octaves; octave++)
+        squares += yoco_pow(2 * form.fractal.persistence, 2 * octave);
+    float climb = 1.6f * form.fractal.stretch * (float)yoco_pow(squares, 0.4);
+    float length = form.ramp.width * form.fractal.wavelength / climb;
+    form.ramp.height = length * within(random, LANDFORMS[kind].slope);
+    form.ramp.tint = LANDFORMS[kind].tint * between(random, -1, 1);
+    form.cover = within(random, LANDFORMS[kind].cover);
+    form.random = branch(random);
+    return form;
+}
+
+static void add_landform(YocoSimulator *simulator, Landform form) {
+    float *field = simulator->scratch[0], *region = simulator->scratch[1];
+    Fractal patches = {fmaxf(250, form.fractal.wavelength), 1, 0, 0.4f, 0, 2};
+    fill(simulator, field, 0);
+    add_fractal(simulator, field, simulator->warped, form.fractal, 1, branch(&form.random));
+    fill(simulator, region, 2.5f * form.cover - 0.9f);
+    add_fractal(simulator, region, simulator->warped, patches, 1.8f, branch(&form.random));
+    simulator->planes->add_landform(&simulator->canvas, field, region, form.ramp);
+}
+
+static Roughness choose_roughness(YocoRandom *random) {
+    Roughness roughness;
+    roughness.slope = spread(random, 0.007, 0.065);
+    roughness.exponent = between(random, -0.7, 0.15);
+    roughness.mottle = spread(random, 0.003, 0.035);
+    roughness.stretch = 1 + sometimes(random, 0.25, 0, 0.9);
+    roughness.angle = between(random, 0, YOCO_PI);
+    roughness.crease = sometimes(random, 0.6, -0.8, 0.8);
+    return roughness;
+}
+
+static void add_roughness(YocoSimulator *simulator, const Roughness *roughness, float size,
+                          YocoRandom random) {
+    const YocoCanvas *canvas = &simulator->canvas;
+    float *octave = simulator->scratch[0];
+    Fractal fractal = {size, roughness->stretch, roughness->angle, 0, roughness->crease, 1};
+    fractal.wavelength *= between(&random, 0.8, 1.25);
+    float slope = roughness->slope * (float)yoco_pow(size / 8, roughness->exponent);
+    slope = fminf(slope * spread(&random, 0.7, 1.4), size > 16 ? 0.06f : 0.15f);
+    fill(simulator, octave, 0);
+    add_fractal(simulator, octave, simulator->warped, fractal, 0.5f * slope * size,
+                branch(&random));
+    simulator->planes->add_product(canvas->height, octave, canvas->texture, simulator->area);
+    fractal.crease = 0;
+    fill(simulator, octave, 0);
+    add_fractal(simulator, octave, simulator->warped, fractal,
+                roughness->mottle * (float)yoco_pow(size / 16, 0.25), branch(&random));
+    simulator->planes->add_product(canvas->albedo, octave, canvas->texture, simulator->area);
+}
+
+// Level ground, rougher in some places than in others.
+static void begin_ground(YocoSimulator *simulator, YocoRandom *random) {
+    const YocoCanvas *canvas = &simulator->canvas;
+    float *const position[2] = {canvas->x, canvas->y};
+    float flow = spread(random, 100, 300), bend = between(random, 0.02, 0.14);
+    for (int axis = 0; axis < 2; axis++) {
+        memcpy(simulator->warped[axis], position[axis], simulator->area * sizeof(float));
+        add_fractal(simulator, simulator->warped[axis], position, (Fractal){flow, 1, 0, 0.3f, 0, 2},
+                    bend * flow, branch(random));
+    }
+    simulator->dune_field_count = 0;
+    memset(canvas->owner, 0, simulator->area * sizeof(int32_t));
+    fill(simulator, canvas->height, 0);
+    fill(simulator, canvas->older, 0);
+    fill(simulator, canvas->albedo, 1);
+    fill(simulator, canvas->texture, 1);
+    float unevenness = between(random, 0.1, 0.7);
+    add_fractal(simulator, canvas->texture, simulator->warped, (Fractal){flow, 1, 0, 0.6f, 0, 3},
+                unevenness, branch(random));
+}
+
+// The octave in which a landform is added: craters much wider than its relief wipe it out.
+static float landform_size(const Landform *form) {
+    return YOCO_CLAMP(12 * fabsf(form->ramp.height), 16, 256);
+}
+
+void yoco_ground_build(YocoSimulator *simulator, YocoRandom random) {
+    const YocoCanvas *canvas = &simulator->canvas;
+    bool moon = simulator->simulation.moon;
+    Landform landforms[MOST_LANDFORMS];
+    size_t landform_count = yoco_random_below(&random, moon ? 3 : MOST_LANDFORMS);
+    for (size_t i = 0; i < landform_count; i++)
+        landforms[i] = choose_landform(&random, moon);
+    Roughness roughness = choose_roughness(&random);
+    YocoCraterStyle craters = yoco_crater_style(&random, moon);
+    YocoKnobStyle knobs = yoco_knob_style(&random);
+    // Power laws seldom give a crater that fills the frame, so some scenes are aimed at one.
+    double close_up = simulator->view.extent * sometimes(&random, 0.3, 0.3, 0.85);
+    YocoRandom close_up_random = branch(&random), dune_random = branch(&random);
+    int dune_fields = !moon && chance(&random, 0.25) ? 1 + chance(&random, 0.3) : 0;
+
+    begin_ground(simulator, &random);
+    for (double odds = 0.25; chance(&random, odds); odds = 0.5)
+        yoco_add_mountain(simulator, branch(&random));
+    if (close_up > 0) {
+        memcpy(canvas->older, canvas->height, simulator->area * sizeof(float));
+        YocoPlace place = yoco_place_anywhere(simulator, &close_up_random,
+                                              close_up * close_up / simulator->view.extent);
+        yoco_add_crater(simulator, &craters, place, &close_up_random);
+    }
+    for (int octave = 8; ldexp(1, octave) > 1.4 * simulator->view.camera.scale; octave--) {
+        float size = ldexpf(1, octave);
+        for (; size == DUNE_OCTAVE && simulator->dune_field_count < dune_fields;
+             simulator->dune_field_count++)
+            simulator->dune_fields[simulator->dune_field_count] =
+                yoco_add_dunes(simulator, branch(&dune_random));
+        for (size_t i = 0; i < landform_count; i++)
+            if (landform_size(&landforms[i]) >= size && landform_size(&landforms[i]) < 2 * size)
+                add_landform(simulator, landforms[i]);
+
+        add_roughness(simulator, &roughness, size, branch(&random));
+        if (size < knobs.largest && size > 3 * simulator->view.camera.scale)
+            yoco_scatter(simulator, &knobs.population, size, yoco_add_knob, &knobs);
+        memcpy(canvas->older, canvas->height, simulator->area * sizeof(float));
+        if (size < 0.5 * simulator->view.extent)
+            yoco_scatter(simulator, &craters.population, size, yoco_add_crater, &craters);
+    }
+}

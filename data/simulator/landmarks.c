@@ -1,0 +1,133 @@
+// Chooses what hills and dunes look like; shapes_simd.c draws them.
+#include "data/simulator/scene.h"
+
+// A hill is a mountain when it is this steep, and wide enough in the image (see labels.c).
+static const float MOUNTAIN_SLOPE = 0.22f;
+
+static void add_hill(YocoSimulator *simulator, YocoPlace place, float slope, bool table, float tint,
+                     YocoRandom *random) {
+    YocoHillShape shape = {.tint = tint};
+    shape.flank = table ? between(random, 0.2, 0.6) : between(random, 0.95, 1.2);
+    shape.height = slope * shape.flank * (float)(place.radius / place.stretch);
+    shape.dome = between(random, 0, table ? 0.6 : 1);
+    shape.lobes = between(random, 0.1, 0.38);
+    shape.spurs = between(random, 0.04, table ? 0.25 : 0.45);
+    shape.spurs *= (float)fmin(place.radius / (20 * simulator->view.camera.scale), 1);
+    shape.texture = between(random, 0.7, 1.6);
+    YocoPatch patch;
+    if (!yoco_camera_patch(simulator, place, 1.5, &patch))
+        return;
+    int32_t id = slope > MOUNTAIN_SLOPE ? yoco_object_begin(simulator, YOCO_MOUNTAIN, place) : 0;
+    simulator->shapes->hill(&simulator->canvas, patch, yoco_place_frame(place, random), id, &shape);
+    yoco_object_end(simulator, id);
+}
+
+YocoKnobStyle yoco_knob_style(YocoRandom *random) {
+    YocoKnobStyle style;
+    style.population.seed = yoco_random_bits(random);
+    style.population.density = spread(random, 1.5e-5, 1.2e-3);
+    style.population.exponent = between(random, 0.8, 2.2);
+    style.population.clustering = between(random, 0.2, 1.5);
+    style.population.cluster_size = spread(random, 200, 600);
+    style.largest = sometimes(random, 0.45, 7, 36);
+    style.slope = between(random, 0.08, 0.7);
+    style.tables = sometimes(random, 0.4, 0, 0.7);
+    style.pits = chance(random, 0.12);
+    style.stretch = style.pits ? between(random, 1.5, 2.2) : 1 + sometimes(random, 0.3, 0, 1);
+    style.angle = between(random, 0, YOCO_PI);
+    style.tint = sometimes(random, 0.5, -0.25, 0.3);
+    return style;
+}
+
+void yoco_add_knob(YocoSimulator *simulator, const void *knob_style, YocoPlace place,
+                   YocoRandom *random) {
+    const YocoKnobStyle *style = knob_style;
+    place.stretch = style->stretch * between(random, 1, 1.3);
+    place.angle = style->stretch > 1 ? style->angle + 0.08 * place.angle : place.angle;
+    float slope = style->slope * between(random, 0.6, 1.3);
+    bool table = chance(random, style->tables);
+    add_hill(simulator, place, style->pits ? -slope : slope, table, style->tint, random);
+}
+
+// A peak, a mesa or, if small, a butte.
+void yoco_add_mountain(YocoSimulator *simulator, YocoRandom random) {
+    double widest = fmin(0.25 * simulator->view.extent, 250);
+    double radius = spread(&random, fmin(18, widest), widest);
+    YocoPlace place = yoco_place_anywhere(simulator, &random, radius);
+    place.stretch = between(&random, 1, 1.45);
+    bool table = chance(&random, 0.4);
+    float slope = between(&random, 0.3, table ? 0.9 : 0.7);
+    float tint = sometimes(&random, 0.5, -0.2, 0.25);
+    add_hill(simulator, place, slope, table, tint, &random);
+}
+
+// Basalt sand is darker than the ground; dusty or frosted sand is as bright or brighter.
+static YocoDuneShape choose_sand(YocoRandom *random) {
+    YocoDuneShape shape = {0};
+    if (chance(random, 0.6)) {
+        shape.tint = between(random, -0.65, -0.2);
+        shape.frost = sometimes(random, 0.4, 0, 0.4);
+    } else {
+        shape.tint = between(random, -0.2, 0.25);
+        shape.frost = sometimes(random, 0.6, 0.3, 0.8);
+        shape.spots = between(random, 0.3, 1);
+    }
+    shape.edge = spread(random, 3.5, 10);
+    shape.sinuosity = between(random, 0.08, 0.42);
+    shape.spot_frequency = between(random, 3, 8);
+    return shape;
+}
+
+// A barchan is about a tenth as high as it is wide.
+static void add_barchan(YocoSimulator *simulator, YocoPlace place, YocoDuneShape shape, int32_t id,
+                        YocoRandom random) {
+    shape.height = (float)place.radius * between(&random, 0.12, 0.25);
+    shape.horns = between(&random, 0.4, 1.15);
+    place.stretch *= between(&random, 0.9, 1.1);
+    YocoPatch patch;
+    if (yoco_camera_patch(simulator, place, 1.6, &patch))
+        simulator->shapes->barchan(&simulator->canvas, patch, yoco_place_frame(place, &random), id,
+                                   &shape);
+}
+
+// Barchans on a jittered grid over the field, all facing one wind.
+static void add_barchans(YocoSimulator *simulator, YocoPlace field, YocoDuneShape shape,
+                         double spacing, int32_t id, YocoRandom *random) {
+    double crowding = between(random, 0.45, 1), stretch = between(random, 0.85, 1.35);
+    int most = (int)(field.radius / spacing) + 1;
+    for (int row = -most; row <= most; row++)
+        for (int column = -most; column <= most; column++) {
+            double x = spacing * (column + (double)between(random, -0.45, 0.45));
+            double y = spacing * (row + (double)between(random, -0.45, 0.45));
+            YocoPlace place = {{field.centre.x + x, field.centre.y + y}, 0, stretch, field.angle};
+            place.radius = spacing * spread(random, 0.18, 0.62);
+            if (chance(random, crowding) && x * x + y * y < field.radius * field.radius)
+                add_barchan(simulator, place, shape, id, branch(random));
+        }
+}
+
+// One barchan, a field of them, or a field of transverse ridges.
+YocoPlace yoco_add_dunes(YocoSimulator *simulator, YocoRandom random) {
+    YocoDuneShape shape = choose_sand(&random);
+    bool alone = chance(&random, 0.2), barchans = chance(&random, 0.35);
+    double extent = fmin(simulator->view.extent, 800);
+    double radius = extent * (alone ? spread(&random, 0.04, 0.2) : spread(&random, 0.12, 0.8));
+    YocoPlace place = yoco_place_anywhere(simulator, &random, radius);
+    double spacing = fmax(radius * spread(&random, 0.08, 0.6), barchans ? 16 : 7);
+    int32_t id = yoco_object_begin(simulator, YOCO_SAND, place);
+    YocoPatch patch;
+    if (alone) {
+        add_barchan(simulator, place, shape, id, branch(&random));
+    } else if (barchans) {
+        add_barchans(simulator, place, shape, spacing, id, &random);
+    } else if (yoco_camera_patch(simulator, place, 1.5, &patch)) {
+        shape.frequency = (float)(radius / spacing);
+        shape.spot_frequency *= 2 * shape.frequency;
+        shape.height = (float)spacing * between(&random, 0.06, 0.16);
+        shape.bare = chance(&random, 0.6) ? between(&random, 0.15, 0.5) : -0.15f;
+        simulator->shapes->ridges(&simulator->canvas, patch, yoco_place_frame(place, &random), id,
+                                  &shape);
+    }
+    yoco_object_end(simulator, id);
+    return place;
+}
