@@ -15,5 +15,7 @@ bool yoco_format_open(YocoSource *source, YocoError *error) {
     const uint8_t *head = source->input.head;
     if (memcmp(head, "\x89PNG", 4) == 0)
         return yoco_png_open(source, error);
+    if (memcmp(head, "\xff\xd8\xff", 3) == 0)
+        return yoco_jpeg_open(source, error);
     return YOCO_FAIL(error, "not an image in a format that yoco reads");
 }
