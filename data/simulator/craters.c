@@ -10,7 +10,7 @@ YocoCraterStyle yoco_crater_style(YocoRandom *random, bool moon) {
     YocoCraterStyle style;
     // The Moon's old plains are saturated at 0.079 / D^2, which is 3e-4 at D = 16.
     style.population.seed = yoco_random_bits(random);
-    style.population.density = moon ? spread(random, 3e-5, 3e-4) : spread(random, 6e-6, 2e-4);
+    style.population.density = moon ? spread(random, 6e-5, 3e-4) : spread(random, 6e-6, 2e-4);
     style.population.exponent = between(random, 1.3, 2.4);
     style.population.clustering = sometimes(random, 0.4, 0, 0.6);
     style.population.cluster_size = spread(random, 80, 400);
@@ -24,17 +24,18 @@ YocoCraterStyle yoco_crater_style(YocoRandom *random, bool moon) {
     style.rim_tint = sometimes(random, 0.3, -0.08, 0.22);
     style.ejecta_tint = moon ? between(random, 0, 0.6) : sometimes(random, 0.5, -0.35, 0.3);
     style.streak_tint = moon ? 0 : sometimes(random, 0.12, -0.3, 0.25);
+    style.airless = moon;
     style.wind = between(random, 0, 2 * YOCO_PI);
     return style;
 }
 
 static void choose_bowl(YocoCraterShape *shape, const YocoCraterStyle *style, float radius,
                         float age, YocoRandom *random) {
-    float steepness = 0.46f * (float)yoco_exp(-2.2 * age); // the depth for each radius of wall
+    float steepness = 0.5f * (float)yoco_exp(-2.2 * age); // the depth for each radius of wall
     bool filled = chance(random, style->filled);
     shape->floor = filled ? between(random, 0.4, 0.85) : sometimes(random, 0.5, 0, 0.3);
     shape->cone = between(random, 0, 0.7);
-    shape->softness = 0.02f + age * between(random, 0.03, filled ? 0.16 : 0.36);
+    shape->softness = 0.02f + age * between(random, 0.03, filled ? 0.14 : 0.28);
     shape->peak_width = between(random, 0.12, 0.32);
     if (radius > style->complex_radius) {
         shape->floor = fmaxf(shape->floor, 0.4f) + between(random, 0, 0.08);
@@ -77,7 +78,7 @@ static void choose_tints(YocoCraterShape *shape, const YocoCraterStyle *style, f
 // Relief finer than the pixels would only alias.
 static void limit_detail(YocoCraterShape *shape, float pixels) {
     float detail = saturate((pixels - 4) / 12);
-    shape->softness = fmaxf(shape->softness, fminf(0.6f / pixels, 0.4f));
+    shape->softness = fmaxf(shape->softness, fminf(0.4f / pixels, 0.4f));
     shape->grooves *= detail;
     shape->gullies *= detail;
     shape->ripples *= detail;
@@ -105,11 +106,14 @@ void yoco_add_crater(YocoSimulator *simulator, const void *crater_style, YocoPla
                      YocoRandom *random) {
     const YocoCraterStyle *style = crater_style;
     float radius = (float)place.radius, age = style->age + between(random, -0.35, 0.35);
-    age = saturate(chance(random, 0.12) ? 0.3f * age : age);
+    // Large craters take longer to wear down.
+    age = saturate(chance(random, radius > 30 ? 0.45 : 0.2) ? 0.3f * age : age);
     YocoCraterShape shape = {0};
     choose_bowl(&shape, style, radius, age, random);
     choose_ejecta(&shape, radius, age, random);
     choose_tints(&shape, style, age, random);
+    if (style->airless)
+        shape.ripples = shape.blanket = 0;
     limit_detail(&shape, (float)(radius / simulator->view.camera.scale));
     place.stretch = between(random, 1, 1.04);
     place.stretch += sometimes(random, 0.15, 0, 0.12);

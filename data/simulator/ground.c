@@ -6,7 +6,7 @@
 #include "data/simulator/noise.h"
 #include "data/simulator/scene.h"
 
-enum { MOST_LANDFORMS = 6, DUNE_OCTAVE = 32 };
+enum { MOST_LANDFORMS = 5, DUNE_OCTAVE = 32 };
 
 // A sum of octaves of noise, each half as long as the one before.
 typedef struct {
@@ -65,80 +65,6 @@ static float within(YocoRandom *random, Range range) {
                          : between(random, range.low, range.high);
 }
 
-YocoFrame yoco_place_frame(YocoPlace place, YocoRandom *random) {
-    double cosine = yoco_cos(place.angle) / place.radius;
-    double sine = yoco_sin(place.angle) / place.radius;
-    return (YocoFrame){(float)place.centre.x,
-                       (float)place.centre.y,
-                       (float)(cosine / place.stretch),
-                       (float)(sine / place.stretch),
-                       (float)(-sine * place.stretch),
-                       (float)(cosine * place.stretch),
-                       (uint32_t)yoco_random_bits(random)};
-}
-
-YocoPlace yoco_place_anywhere(const YocoSimulator *simulator, YocoRandom *random, double radius) {
-    YocoPlace place = {.radius = radius, .stretch = 1};
-    place.centre.x = between(random, -0.5, 0.5) * simulator->view.extent;
-    place.centre.y = between(random, -0.5, 0.5) * simulator->view.extent;
-    place.angle = between(random, 0, 2 * YOCO_PI);
-    return place;
-}
-
-// Knuth's method: multiply uniform numbers until the product falls under exp(-mean).
-static int poisson(YocoRandom *random, double exp_minus_mean) {
-    int count = 0;
-    double product = between(random, 0, 1);
-    for (; product > exp_minus_mean; count++)
-        product *= between(random, 0, 1);
-    return count;
-}
-
-static bool in_dunes(const YocoSimulator *simulator, YocoPoint point) {
-    for (int i = 0; i < simulator->dune_field_count; i++) {
-        YocoPlace field = simulator->dune_fields[i];
-        double x = point.x - field.centre.x, y = point.y - field.centre.y;
-        if (x * x + y * y < field.radius * field.radius)
-            return true;
-    }
-    return false;
-}
-
-// The ground is cut into cells, each with its own random stream, so that any view of a cell finds
-// the same objects in it.
-void yoco_scatter(YocoSimulator *simulator, const YocoPopulation *population, double diameter,
-                  YocoAddObject *add, const void *style) {
-    const YocoView *view = &simulator->view;
-    double cell = 8 * diameter, margin = 5 * diameter, exponent = population->exponent;
-    double in_octave = 1 - yoco_pow(2, -exponent);
-    double mean =
-        population->density * yoco_pow(diameter / 16, -exponent) * in_octave * cell * cell;
-    double exp_minus_mean = yoco_exp(-fmin(2 * mean, 16)); // clustering keeps half
-    uint64_t seed = population->seed + (uint64_t)(diameter * 1024);
-    for (int row = (int)floor((view->least.y - margin) / cell); row * cell < view->most.y + margin;
-         row++)
-        for (int column = (int)floor((view->least.x - margin) / cell);
-             column * cell < view->most.x + margin; column++) {
-            YocoRandom random = yoco_random(seed, (uint64_t)row, (uint64_t)column);
-            for (int left = poisson(&random, exp_minus_mean); left > 0; left--) {
-                YocoRandom own = branch(&random);
-                YocoPlace place = {.stretch = 1};
-                place.centre.x = (column + (double)between(&own, 0, 1)) * cell;
-                place.centre.y = (row + (double)between(&own, 0, 1)) * cell;
-                float crowd = noise((float)(place.centre.x / population->cluster_size),
-                                    (float)(place.centre.y / population->cluster_size),
-                                    (uint32_t)population->seed);
-                if (!chance(&own, 0.5 + 3 * population->clustering * crowd) ||
-                    in_dunes(simulator, place.centre))
-                    continue;
-                double rank = 1 - in_octave * between(&own, 0, 1);
-                place.radius = 0.5 * diameter * yoco_pow(rank, -1 / exponent);
-                place.angle = between(&own, 0, 2 * YOCO_PI);
-                add(simulator, style, place, &own);
-            }
-        }
-}
-
 static void fill(const YocoSimulator *simulator, float *plane, float value) {
     size_t stride = (size_t)simulator->canvas.stride;
     for (size_t i = 0; i < stride; i++)
@@ -147,22 +73,45 @@ static void fill(const YocoSimulator *simulator, float *plane, float value) {
         memcpy(plane + start, plane, stride * sizeof(float));
 }
 
-// Octaves fade out as they near the size of a pixel, where they would alias.
+// Of a plane that is known at every `step`th row and the last, fills in the rows halfway between.
+static void interpolate_rows(const YocoSimulator *simulator, float *plane, int step) {
+    int last = simulator->canvas.size - 1, stride = simulator->canvas.stride;
+    for (int row = step / 2; row < last; row += step) {
+        int above = row - step / 2, below = YOCO_MIN(row + step / 2, last);
+        simulator->planes->blend(plane + row * stride, plane + above * stride,
+                                 plane + below * stride, stride,
+                                 (float)(row - above) / (float)(below - above));
+    }
+}
+
+// Noise is most of the simulator's work, so long waves are worked out on only some of the rows;
+// `sum` must start as smooth as they are. Waves fade out near a pixel's size, where they would
+// alias.
 static void add_fractal(YocoSimulator *simulator, float *sum, float *const position[2],
                         Fractal fractal, float weight, YocoRandom random) {
+    int last = simulator->canvas.size - 1, stride = simulator->canvas.stride, step = 0;
     for (int octave = 0; octave < fractal.octaves; octave++) {
         YocoPlace place = yoco_place_anywhere(simulator, &random, 1.5 * fractal.wavelength);
         place.stretch = fractal.stretch;
         place.angle = fractal.stretch > 1 ? fractal.angle + 0.04 * place.angle : place.angle;
+        YocoFrame frame = yoco_place_frame(place, &random);
         float pixels = (float)(fractal.wavelength / simulator->view.camera.scale);
         if (pixels <= 1)
-            return;
-        simulator->planes->add_noise(sum, position[0], position[1], simulator->area,
-                                     yoco_place_frame(place, &random),
-                                     weight * saturate(pixels - 1), fractal.crease);
+            break;
+        int wanted = pixels > 70 * fractal.stretch ? 4 : pixels > 14 * fractal.stretch ? 2 : 1;
+        for (; step > wanted; step /= 2)
+            interpolate_rows(simulator, sum, step);
+        step = wanted;
+        for (int row = 0; row < last + step; row += step) {
+            int at = YOCO_MIN(row, last) * stride;
+            simulator->planes->add_noise(sum + at, position[0] + at, position[1] + at, stride,
+                                         frame, weight * saturate(pixels - 1), fractal.crease);
+        }
         fractal.wavelength *= 0.5f;
         weight *= fractal.persistence;
     }
+    for (; step > 1; step /= 2)
+        interpolate_rows(simulator, sum, step);
 }
 
 static Landform choose_landform(YocoRandom *random, bool moon) {
@@ -261,45 +210,70 @@ static float landform_size(const Landform *form) {
     return YOCO_CLAMP(12 * fabsf(form->ramp.height), 16, 256);
 }
 
-void yoco_ground_build(YocoSimulator *simulator, YocoRandom random) {
-    const YocoCanvas *canvas = &simulator->canvas;
-    bool moon = simulator->simulation.moon;
+// All that is chosen once for a terrain.
+typedef struct {
     Landform landforms[MOST_LANDFORMS];
-    size_t landform_count = yoco_random_below(&random, moon ? 3 : MOST_LANDFORMS);
-    for (size_t i = 0; i < landform_count; i++)
-        landforms[i] = choose_landform(&random, moon);
-    Roughness roughness = choose_roughness(&random);
-    YocoCraterStyle craters = yoco_crater_style(&random, moon);
-    YocoKnobStyle knobs = yoco_knob_style(&random);
-    // Power laws seldom give a crater that fills the frame, so some scenes are aimed at one.
-    double close_up = simulator->view.extent * sometimes(&random, 0.3, 0.3, 0.85);
-    YocoRandom close_up_random = branch(&random), dune_random = branch(&random);
-    int dune_fields = !moon && chance(&random, 0.25) ? 1 + chance(&random, 0.3) : 0;
+    size_t landform_count;
+    int dune_fields;
+    Roughness roughness;
+    YocoCraterStyle craters;
+    YocoKnobStyle knobs;
+} Terrain;
 
+static void choose_terrain(Terrain *terrain, YocoRandom *random, bool moon) {
+    terrain->dune_fields = !moon && chance(random, 0.27) ? 1 + chance(random, 0.2) : 0;
+    bool plain = moon || terrain->dune_fields > 0; // sand gathers on level ground
+    terrain->landform_count = yoco_random_below(random, (plain ? 2 : MOST_LANDFORMS) + 1);
+    for (size_t i = 0; i < terrain->landform_count; i++)
+        terrain->landforms[i] = choose_landform(random, moon);
+    terrain->roughness = choose_roughness(random);
+    terrain->craters = yoco_crater_style(random, moon);
+    terrain->knobs = yoco_knob_style(random);
+}
+
+// From here on, a new crater wipes out only what is added after this moment.
+static void settle(YocoSimulator *simulator) {
+    memcpy(simulator->canvas.older, simulator->canvas.height, simulator->area * sizeof(float));
+}
+
+// A power law seldom gives a crater that fills the frame, so some pictures are aimed at one.
+static void add_close_up(YocoSimulator *simulator, const Terrain *terrain, YocoRandom random) {
+    double radius = simulator->view.extent * spread(&random, 0.08, 0.55);
+    YocoPlace place = yoco_place_anywhere(simulator, &random, radius);
+    place.centre = (YocoPoint){0.7 * place.centre.x, 0.7 * place.centre.y};
+    settle(simulator);
+    yoco_add_crater(simulator, &terrain->craters, place, &random);
+}
+
+static void add_octave(YocoSimulator *simulator, const Terrain *terrain, float size,
+                       YocoRandom random) {
+    if (size == DUNE_OCTAVE) {
+        for (int i = 0; i < terrain->dune_fields; i++)
+            simulator->dune_fields[i] = yoco_add_dunes(simulator, branch(&random));
+        simulator->dune_field_count = terrain->dune_fields;
+    }
+    for (size_t i = 0; i < terrain->landform_count; i++) {
+        float own_size = landform_size(&terrain->landforms[i]);
+        if (own_size >= size && own_size < 2 * size)
+            add_landform(simulator, terrain->landforms[i]);
+    }
+    add_roughness(simulator, &terrain->roughness, size, branch(&random));
+    if (size < terrain->knobs.largest && size > 3 * simulator->view.camera.scale)
+        yoco_scatter(simulator, &terrain->knobs.population, size, yoco_add_knob, &terrain->knobs);
+    settle(simulator);
+    if (size < 0.5 * simulator->view.extent)
+        yoco_scatter(simulator, &terrain->craters.population, size, yoco_add_crater,
+                     &terrain->craters);
+}
+
+void yoco_ground_build(YocoSimulator *simulator, YocoRandom random) {
+    Terrain terrain;
+    choose_terrain(&terrain, &random, simulator->simulation.moon);
     begin_ground(simulator, &random);
-    for (double odds = 0.25; chance(&random, odds); odds = 0.5)
+    for (int count = 0; chance(&random, count == 0 ? 0.25 : 0.5); count++)
         yoco_add_mountain(simulator, branch(&random));
-    if (close_up > 0) {
-        memcpy(canvas->older, canvas->height, simulator->area * sizeof(float));
-        YocoPlace place = yoco_place_anywhere(simulator, &close_up_random,
-                                              close_up * close_up / simulator->view.extent);
-        yoco_add_crater(simulator, &craters, place, &close_up_random);
-    }
-    for (int octave = 8; ldexp(1, octave) > 1.4 * simulator->view.camera.scale; octave--) {
-        float size = ldexpf(1, octave);
-        for (; size == DUNE_OCTAVE && simulator->dune_field_count < dune_fields;
-             simulator->dune_field_count++)
-            simulator->dune_fields[simulator->dune_field_count] =
-                yoco_add_dunes(simulator, branch(&dune_random));
-        for (size_t i = 0; i < landform_count; i++)
-            if (landform_size(&landforms[i]) >= size && landform_size(&landforms[i]) < 2 * size)
-                add_landform(simulator, landforms[i]);
-
-        add_roughness(simulator, &roughness, size, branch(&random));
-        if (size < knobs.largest && size > 3 * simulator->view.camera.scale)
-            yoco_scatter(simulator, &knobs.population, size, yoco_add_knob, &knobs);
-        memcpy(canvas->older, canvas->height, simulator->area * sizeof(float));
-        if (size < 0.5 * simulator->view.extent)
-            yoco_scatter(simulator, &craters.population, size, yoco_add_crater, &craters);
-    }
+    if (simulator->simulation.descent_frames == 0 && chance(&random, 0.3))
+        add_close_up(simulator, &terrain, branch(&random));
+    for (int octave = 8; ldexp(1, octave) > 1.4 * simulator->view.camera.scale; octave--)
+        add_octave(simulator, &terrain, ldexpf(1, octave), branch(&random));
 }

@@ -100,6 +100,7 @@ typedef struct {
     // sum += weight * values, and sum += values * scales.
     void (*add_scaled)(float *sum, const float *values, size_t count, float weight);
     void (*add_product)(float *sum, const float *values, const float *scales, size_t count);
+    void (*blend)(float *between, const float *from, const float *to, size_t count, float share);
     // Adds the landform of `field` wherever `region` is above 0, in full from 1.
     void (*add_landform)(const YocoCanvas *, const float *field, const float *region, YocoRamp);
     // The brightness of a row, from the depth of each of its pixels under a shadow's edge.

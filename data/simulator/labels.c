@@ -7,7 +7,7 @@
 // By class, the least width and height in pixels that get a box.
 static const double SMALLEST[YOCO_TERRAIN_CLASSES] = {5.5, 14, 26};
 // By class, the least correlation with its signature at which a large object shows.
-static const double LEAST_MATCH[YOCO_TERRAIN_CLASSES] = {0.41, 0.25, 0.45};
+static const double LEAST_MATCH[YOCO_TERRAIN_CLASSES] = {0.42, 0.12, 0.42};
 
 static void probe_position(const YocoObject *object, int probe, int *column, int *row) {
     const YocoPatch *patch = &object->probed;
@@ -82,7 +82,21 @@ static void remove_trend(float *values) {
                 (float)(mean + slope_x * (column - middle) + slope_y * (row - middle));
 }
 
-// The correlation between the object's signature and the picture.
+// Over a square of probes. Two grey levels are added as noise: nothing fainter can be seen.
+static double correlation(const float *seen, const float *expected, int left, int top, int width) {
+    double product = 0, seen_squares = width * width * 4 / (255.0 * 255.0),
+           expected_squares = 1e-12;
+    for (int row = top; row < top + width; row++)
+        for (int column = left; column < left + width; column++) {
+            int probe = row * YOCO_PROBES_ACROSS + column;
+            product += seen[probe] * expected[probe];
+            seen_squares += seen[probe] * seen[probe];
+            expected_squares += expected[probe] * expected[probe];
+        }
+    return product / sqrt(seen_squares * expected_squares);
+}
+
+// How well the picture matches the object's signature, from -1 to 1.
 static double match(const YocoSimulator *simulator, YocoObject *object) {
     const YocoCanvas *canvas = &simulator->canvas;
     float seen[YOCO_PROBES], grey = 0.45f;
@@ -102,13 +116,18 @@ static double match(const YocoSimulator *simulator, YocoObject *object) {
     }
     remove_trend(seen);
     remove_trend(object->signature);
-    double product = 0, seen_squares = YOCO_PROBES / (255.0 * 255.0), expected_squares = 1e-12;
-    for (int probe = 0; probe < YOCO_PROBES; probe++) {
-        product += seen[probe] * object->signature[probe];
-        seen_squares += seen[probe] * seen[probe];
-        expected_squares += object->signature[probe] * object->signature[probe];
+    double whole = correlation(seen, object->signature, 0, 0, YOCO_PROBES_ACROSS);
+    if (object->class_index != YOCO_CRATER)
+        return whole;
+    // One arc could be any scarp, so three of a crater's quarters must match nearly as well.
+    double worst = 1, second_worst = 1;
+    for (int quarter = 0, half = YOCO_PROBES_ACROSS / 2; quarter < 4; quarter++) {
+        double part =
+            correlation(seen, object->signature, quarter % 2 * half, quarter / 2 * half, half);
+        second_worst = fmin(second_worst, fmax(worst, part));
+        worst = fmin(worst, part);
     }
-    return product / sqrt(seen_squares * expected_squares);
+    return fmin(whole, second_worst + 0.05);
 }
 
 static void bound_masks(YocoSimulator *simulator) {
@@ -136,7 +155,8 @@ static bool is_visible(const YocoSimulator *simulator, YocoObject *object, YocoB
     // Any part of a dune field looks like one. Of other things, a good part must be in view.
     double size = simulator->canvas.size;
     double needed = 0.35 * fmin(object->whole.width * object->whole.height, 0.5 * size * size);
-    if (object->class_index != YOCO_SAND && area < needed)
+    bool outgrown = fmin(object->whole.width, object->whole.height) > 1.6 * size;
+    if (object->class_index != YOCO_SAND && (area < needed || outgrown))
         return false;
     // A few pixels often match by chance, whereas a wide ring shows even through clutter.
     double needed_match = LEAST_MATCH[object->class_index] + 2.6 / sqrt(area);

@@ -1,8 +1,8 @@
 // Chooses what hills and dunes look like; shapes_simd.c draws them.
 #include "data/simulator/scene.h"
 
-// A hill is a mountain when it is this steep, and wide enough in the image (see labels.c).
-static const float MOUNTAIN_SLOPE = 0.22f;
+// A hill is a mountain if it is steep, no mere ridge, and wide in the image (see labels.c).
+static const float MOUNTAIN_SLOPE = 0.22f, MOUNTAIN_STRETCH = 1.5f;
 
 static void add_hill(YocoSimulator *simulator, YocoPlace place, float slope, bool table, float tint,
                      YocoRandom *random) {
@@ -10,14 +10,15 @@ static void add_hill(YocoSimulator *simulator, YocoPlace place, float slope, boo
     shape.flank = table ? between(random, 0.2, 0.6) : between(random, 0.95, 1.2);
     shape.height = slope * shape.flank * (float)(place.radius / place.stretch);
     shape.dome = between(random, 0, table ? 0.6 : 1);
-    shape.lobes = between(random, 0.1, 0.38);
-    shape.spurs = between(random, 0.04, table ? 0.25 : 0.45);
+    shape.lobes = between(random, table ? 0.25 : 0.1, 0.4);
+    shape.spurs = between(random, 0.1, table ? 0.35 : 0.45);
     shape.spurs *= (float)fmin(place.radius / (20 * simulator->view.camera.scale), 1);
     shape.texture = between(random, 0.7, 1.6);
     YocoPatch patch;
     if (!yoco_camera_patch(simulator, place, 1.5, &patch))
         return;
-    int32_t id = slope > MOUNTAIN_SLOPE ? yoco_object_begin(simulator, YOCO_MOUNTAIN, place) : 0;
+    bool mountain = slope > MOUNTAIN_SLOPE && place.stretch < MOUNTAIN_STRETCH;
+    int32_t id = mountain ? yoco_object_begin(simulator, YOCO_MOUNTAIN, place) : 0;
     simulator->shapes->hill(&simulator->canvas, patch, yoco_place_frame(place, random), id, &shape);
     yoco_object_end(simulator, id);
 }
@@ -33,7 +34,7 @@ YocoKnobStyle yoco_knob_style(YocoRandom *random) {
     style.slope = between(random, 0.08, 0.7);
     style.tables = sometimes(random, 0.4, 0, 0.7);
     style.pits = chance(random, 0.12);
-    style.stretch = style.pits ? between(random, 1.5, 2.2) : 1 + sometimes(random, 0.3, 0, 1);
+    style.stretch = style.pits ? between(random, 1.5, 2.2) : 1 + sometimes(random, 0.25, 0.5, 1.1);
     style.angle = between(random, 0, YOCO_PI);
     style.tint = sometimes(random, 0.5, -0.25, 0.3);
     return style;
@@ -54,7 +55,7 @@ void yoco_add_mountain(YocoSimulator *simulator, YocoRandom random) {
     double widest = fmin(0.25 * simulator->view.extent, 250);
     double radius = spread(&random, fmin(18, widest), widest);
     YocoPlace place = yoco_place_anywhere(simulator, &random, radius);
-    place.stretch = between(&random, 1, 1.45);
+    place.stretch = between(&random, 1.05, 1.45);
     bool table = chance(&random, 0.4);
     float slope = between(&random, 0.3, table ? 0.9 : 0.7);
     float tint = sometimes(&random, 0.5, -0.2, 0.25);
@@ -65,7 +66,7 @@ void yoco_add_mountain(YocoSimulator *simulator, YocoRandom random) {
 static YocoDuneShape choose_sand(YocoRandom *random) {
     YocoDuneShape shape = {0};
     if (chance(random, 0.6)) {
-        shape.tint = between(random, -0.65, -0.2);
+        shape.tint = between(random, -0.55, -0.15);
         shape.frost = sometimes(random, 0.4, 0, 0.4);
     } else {
         shape.tint = between(random, -0.2, 0.25);
@@ -82,7 +83,7 @@ static YocoDuneShape choose_sand(YocoRandom *random) {
 static void add_barchan(YocoSimulator *simulator, YocoPlace place, YocoDuneShape shape, int32_t id,
                         YocoRandom random) {
     shape.height = (float)place.radius * between(&random, 0.12, 0.25);
-    shape.horns = between(&random, 0.4, 1.15);
+    shape.horns = between(&random, 0.3, 1.1);
     place.stretch *= between(&random, 0.9, 1.1);
     YocoPatch patch;
     if (yoco_camera_patch(simulator, place, 1.6, &patch))
@@ -90,30 +91,42 @@ static void add_barchan(YocoSimulator *simulator, YocoPlace place, YocoDuneShape
                                    &shape);
 }
 
-// Barchans on a jittered grid over the field, all facing one wind.
+// Rows of barchans that face one wind: far apart, or so close that they link into chains.
 static void add_barchans(YocoSimulator *simulator, YocoPlace field, YocoDuneShape shape,
                          double spacing, int32_t id, YocoRandom *random) {
     double crowding = between(random, 0.45, 1), stretch = between(random, 0.85, 1.35);
-    int most = (int)(field.radius / spacing) + 1;
-    for (int row = -most; row <= most; row++)
-        for (int column = -most; column <= most; column++) {
-            double x = spacing * (column + (double)between(random, -0.45, 0.45));
-            double y = spacing * (row + (double)between(random, -0.45, 0.45));
-            YocoPlace place = {{field.centre.x + x, field.centre.y + y}, 0, stretch, field.angle};
-            place.radius = spacing * spread(random, 0.18, 0.62);
-            if (chance(random, crowding) && x * x + y * y < field.radius * field.radius)
+    bool chained = chance(random, 0.5);
+    double row_angle = field.angle + between(random, 0.8, 2.3), jitter = chained ? 0.15 : 0.45;
+    YocoPoint along = {yoco_cos(row_angle), yoco_sin(row_angle)};
+    double step = spacing * (chained ? 0.35 : 1), widest = spacing * (chained ? 0.33 : 0.62);
+    int rows = (int)(field.radius / spacing) + 1, columns = (int)(field.radius / step) + 1;
+    for (int row = -rows; row <= rows; row++) {
+        double wander = 0;
+        for (int column = -columns; column <= columns; column++) {
+            wander = (chained ? 0.9 * wander : 0) + between(random, -jitter, jitter);
+            double u = step * (column + (double)between(random, -jitter, jitter));
+            double v = spacing * (row + wander);
+            YocoPlace place = {{field.centre.x + u * along.x - v * along.y,
+                                field.centre.y + u * along.y + v * along.x},
+                               0,
+                               stretch,
+                               field.angle};
+            place.radius = widest * spread(random, chained ? 0.5 : 0.3, 1);
+            if (chance(random, chained ? 0.85 : crowding) &&
+                u * u + v * v < field.radius * field.radius)
                 add_barchan(simulator, place, shape, id, branch(random));
         }
+    }
 }
 
 // One barchan, a field of them, or a field of transverse ridges.
 YocoPlace yoco_add_dunes(YocoSimulator *simulator, YocoRandom random) {
     YocoDuneShape shape = choose_sand(&random);
-    bool alone = chance(&random, 0.2), barchans = chance(&random, 0.35);
+    bool alone = chance(&random, 0.15), barchans = chance(&random, 0.5);
     double extent = fmin(simulator->view.extent, 800);
     double radius = extent * (alone ? spread(&random, 0.04, 0.2) : spread(&random, 0.12, 0.8));
     YocoPlace place = yoco_place_anywhere(simulator, &random, radius);
-    double spacing = fmax(radius * spread(&random, 0.08, 0.6), barchans ? 16 : 7);
+    double spacing = fmax(radius * spread(&random, 0.08, 0.6), barchans ? 20 : 7);
     int32_t id = yoco_object_begin(simulator, YOCO_SAND, place);
     YocoPatch patch;
     if (alone) {

@@ -5,7 +5,7 @@ void yoco_sun_place(YocoSimulator *simulator, YocoRandom random) {
     const YocoView *view = &simulator->view;
     YocoSun *sun = &simulator->sun;
     double azimuth = between(&random, 0, 2 * YOCO_PI);
-    sun->elevation = spread(&random, simulator->simulation.moon ? 8 : 16, 62);
+    sun->elevation = spread(&random, simulator->simulation.moon ? 8 : 14, 60);
     sun->steepness =
         yoco_sin(sun->elevation * YOCO_DEGREE) / yoco_cos(sun->elevation * YOCO_DEGREE);
     sun->ground = (YocoPoint){yoco_sin(azimuth), -yoco_cos(azimuth)};

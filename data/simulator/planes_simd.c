@@ -26,6 +26,12 @@ static void add_product(float *restrict sum, const float *restrict values,
         sum[i] += values[i] * scales[i];
 }
 
+static void blend(float *restrict between, const float *restrict from, const float *restrict to,
+                  size_t count, float share) {
+    for (size_t i = 0; i < count; i++)
+        between[i] = mix(from[i], to[i], share);
+}
+
 static void add_ramp(float *restrict height, float *restrict albedo, const float *restrict texture,
                      const float *restrict field, const float *restrict region, int count,
                      YocoRamp ramp) {
@@ -138,4 +144,5 @@ static void quantise(const float *restrict values, uint8_t *restrict pixels, int
 }
 
 const YocoPlaneKernels YOCO_SIMD_NAME(yoco_plane_kernels) = {
-    add_noise, add_scaled, add_product, add_landform, shade, add_grain, compress, expose, quantise};
+    add_noise, add_scaled, add_product, blend,  add_landform,
+    shade,     add_grain,  compress,    expose, quantise};

@@ -2,7 +2,7 @@
 //
 //   camera.c   aims the camera, and finds the point on the ground under each pixel
 //   ground.c   builds height and albedo there, from coarse to fine, calling on
-//              craters.c and landmarks.c for the objects
+//              scatter.c, craters.c and landmarks.c for the objects
 //   light.c    shades the ground and casts shadows
 //   sensor.c   blurs, exposes and spoils the picture as real cameras do
 //   labels.c   boxes the objects that can still be seen
@@ -118,6 +118,8 @@ void yoco_camera_raise(YocoSimulator *simulator);
 
 // ground.c
 void yoco_ground_build(YocoSimulator *simulator, YocoRandom random);
+
+// scatter.c
 YocoFrame yoco_place_frame(YocoPlace place, YocoRandom *random);
 // A round place with a random angle, somewhere in the widest view.
 YocoPlace yoco_place_anywhere(const YocoSimulator *simulator, YocoRandom *random, double radius);
@@ -143,6 +145,7 @@ typedef struct {
     float ragged;
     float floor_tint, rim_tint, ejecta_tint, streak_tint;
     float wind;
+    bool airless; // no ripples, and no ejecta that flow like mud
 } YocoCraterStyle;
 YocoCraterStyle yoco_crater_style(YocoRandom *random, bool moon);
 YocoAddObject yoco_add_crater;

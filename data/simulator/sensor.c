@@ -76,6 +76,7 @@ static float expose(YocoSimulator *simulator, YocoRandom *random) {
     float wanted = spread(random, 0.045, 0.18);
     float least = spread(random, 0.7, 2.6), most = spread(random, 3, 10);
     float gain = YOCO_CLAMP(wanted / deviation, least * grey / mean, most * grey / mean);
+    gain = fminf(gain, 0.26f / deviation);
     simulator->planes->expose(simulator->brightness, simulator->area, gain, grey - gain * mean,
                               between(random, -0.4, 0.4));
     return gain * deviation;
@@ -153,15 +154,15 @@ void yoco_sensor_capture(YocoSimulator *simulator, YocoRandom settings, YocoRand
         add_grain(simulator, 1.5f * noise, grain);
     if (mapped && chance(random, 0.25))
         add_stripes(simulator, noise * between(random, 0.2, 0.8), grain);
-    blur(simulator, simulator->brightness, spread(random, 0.3, 1.25));
+    blur(simulator, simulator->brightness, spread(random, 0.25, 1.2));
     if (chance(random, 0.3))
-        sharpen(simulator, between(random, 0.3, 1.2));
+        sharpen(simulator, between(random, 0.3, 1.4));
     add_grain(simulator, noise * between(random, 0.3, 1), grain);
     if (mapped && chance(random, 0.15)) {
         float gain = between(random, 0.75, 1.3), shift = contrast * between(random, -0.7, 0.7);
         cut(simulator, gain, 0.45f * (1 - gain) + shift, random);
     }
-    if (mapped && chance(random, 0.07))
+    if (mapped && chance(random, 0.09))
         cut(simulator, 0, 0, random);
     if (chance(random, 0.35))
         compress(simulator, fminf(contrast, 0.08f) * spread(random, 0.06, 0.35));

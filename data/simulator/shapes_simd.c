@@ -58,8 +58,9 @@ INLINE Change hill_at(float u, float v, uint32_t seed, float rock, const YocoHil
           medium = noise(1.1f * u, 1.1f * v + 5, seed + 1);
     float fine = noise(3.3f * u, 3.3f * v, seed + 2);
     float radial = noise(spoke * u + 0.12f * medium, spoke * v + 0.05f * fine, seed + 3);
-    float r = distance * (1 + h->lobes * (coarse + 0.4f * medium));
-    float spurs = 0.5f - 0.7f * fabsf(medium) - 0.6f * fabsf(radial) - 0.15f * fabsf(fine);
+    float r = distance * (1 + h->lobes * (coarse + 0.45f * medium + 0.1f * fine));
+    float spurs = 0.5f - 0.7f * fabsf(medium) - 0.6f * fabsf(radial) * saturate(1.6f * distance) -
+                  0.15f * fabsf(fine);
     float climb = (1 - r + h->spurs * spurs * saturate(1.25f - r)) / h->flank;
     float rise = rounded(climb, 0.15f) * ease(5 * (1.5f - distance));
     float profile = mix(smaller(rise, 1), ease(rise), h->dome), on_hill = ease(3 * rise);
@@ -114,7 +115,8 @@ INLINE Change ridges_at(float u, float v, uint32_t seed, float rock, const YocoD
 
 // Defines a kernel that applies name_at() to a patch. It is a macro so that the shape is inlined
 // into a loop of fixed length over pointers that cannot overlap, which compilers vectorise.
-#define STAMP(name, Shape)                                                                         \
+// An object with `skip` 1 claims every other pixel, so that a crater under dunes keeps a mask too.
+#define STAMP(name, Shape, skip)                                                                   \
     INLINE void name##_run(const float *restrict x, const float *restrict y,                       \
                            const float *restrict older, float *restrict height,                    \
                            float *restrict albedo, float *restrict texture,                        \
@@ -127,7 +129,7 @@ INLINE Change ridges_at(float u, float v, uint32_t seed, float rock, const YocoD
             height[i] += change.height + change.erased * (older[i] - height[i]);                   \
             albedo[i] *= change.albedo;                                                            \
             texture[i] *= change.texture;                                                          \
-            owner[i] += (id - owner[i]) & -((change.inside > 0) & (id != 0));                      \
+            owner[i] += (id - owner[i]) & -((change.inside > 0) & (id != 0) & !(i & (skip)));      \
         }                                                                                          \
     }                                                                                              \
     static void name(const YocoCanvas *canvas, YocoPatch patch, YocoFrame frame, int32_t id,       \
@@ -142,9 +144,9 @@ INLINE Change ridges_at(float u, float v, uint32_t seed, float rock, const YocoD
             }                                                                                      \
     }
 
-STAMP(crater, YocoCraterShape)
-STAMP(hill, YocoHillShape)
-STAMP(barchan, YocoDuneShape)
-STAMP(ridges, YocoDuneShape)
+STAMP(crater, YocoCraterShape, 0)
+STAMP(hill, YocoHillShape, 0)
+STAMP(barchan, YocoDuneShape, 1)
+STAMP(ridges, YocoDuneShape, 1)
 
 const YocoShapeKernels YOCO_SIMD_NAME(yoco_shape_kernels) = {crater, hill, barchan, ridges};
