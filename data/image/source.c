@@ -48,9 +48,10 @@ void yoco_source_close(YocoSource *source) {
         source->release(source->state);
     free(source->state);
     free(source->path);
+    free(source->partner);
     yoco_image_free(&source->stored);
     yoco_input_close(&source->input);
-    source->state = source->path = NULL;
+    source->state = source->path = source->partner = NULL;
 }
 
 // Decodes a window of the stored image: all of it, for the formats that have no windows.

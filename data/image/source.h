@@ -15,6 +15,7 @@ typedef struct {
 typedef struct YocoSource YocoSource;
 struct YocoSource {
     char *path;
+    char *partner; // the other file, where label and pixels are apart
     YocoInput input;
     const char *format;
     int width, height; // upright

@@ -8,17 +8,6 @@ enum { SAMPLE_ROWS = 64, SAMPLE_COLUMNS = 4096, SAMPLE_PIXELS = SAMPLE_ROWS * SA
 enum { CLIPPED_ONE_IN = 1000, MOST_CLIPPED = 3 * SAMPLE_PIXELS / CLIPPED_ONE_IN };
 enum { BATCH = 256 }; // pixels that are widened to doubles at a time
 
-static inline bool has_data(const YocoNoData *no_data, const double *pixel, int channels) {
-    int colours = channels < 3 ? 1 : 3, declared = 0;
-    for (int c = 0; c < colours; c++) {
-        if (!isfinite(pixel[c]))
-            return false;
-        for (int i = 0; i < no_data->count; i++)
-            declared += pixel[c] == no_data->values[i];
-    }
-    return declared < colours && (channels == colours || pixel[colours] != 0);
-}
-
 // The smallest values so far, in order. Few values get in, so inserting is fast enough.
 typedef struct {
     double values[MOST_CLIPPED + 1];
@@ -47,7 +36,7 @@ static void survey_pixels(Survey *survey, const YocoNoData *no_data, const YocoI
         double pixel[4];
         yoco_samples_to_doubles((const uint8_t *)image->pixels + i * size, image->type,
                                 (size_t)image->channels, pixel);
-        if (!has_data(no_data, pixel, image->channels))
+        if (!yoco_pixel_has_data(no_data, pixel, image->channels))
             continue;
         for (int c = 0; c < (image->channels < 3 ? 1 : 3); c++, survey->count++) {
             offer(&survey->dark, pixel[c]);
@@ -111,7 +100,7 @@ static void stretch_batch(const YocoStretch *stretch, const double *from, int fr
         }
         if (from_channels >= 3 && channels == 1)
             levels[0] = 0.299 * levels[0] + 0.587 * levels[1] + 0.114 * levels[2];
-        bool present = has_data(&stretch->no_data, from, from_channels);
+        bool present = yoco_pixel_has_data(&stretch->no_data, from, from_channels);
         for (int c = 0; c < channels; c++)
             to[c] = present ? (float)levels[from_channels < 3 ? 0 : c] : NAN;
     }

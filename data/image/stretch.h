@@ -7,6 +7,8 @@
 #ifndef YOCO_DATA_STRETCH_H
 #define YOCO_DATA_STRETCH_H
 
+#include <math.h>
+
 #include "data/image/source.h"
 #include "ops/simd/dispatch.h"
 
@@ -14,6 +16,18 @@ typedef struct {
     double black, white; // the samples that become 0 and 1
     YocoNoData no_data;
 } YocoStretch;
+
+static inline bool yoco_pixel_has_data(const YocoNoData *no_data, const double *pixel,
+                                       int channels) {
+    int colours = channels < 3 ? 1 : 3, declared = 0;
+    for (int c = 0; c < colours; c++) {
+        if (!isfinite(pixel[c]))
+            return false;
+        for (int i = 0; i < no_data->count; i++)
+            declared += pixel[c] == no_data->values[i];
+    }
+    return declared < colours && (channels == colours || pixel[colours] != 0);
+}
 
 // Looks at about 260,000 pixels, spread over the image.
 bool yoco_stretch_estimate(YocoSource *source, YocoStretch *stretch, YocoError *error);
