@@ -205,6 +205,10 @@ const char *yoco_json_string(const YocoJsonValue *value) {
     return yoco_json_is(value, YOCO_JSON_STRING) ? value->string : NULL;
 }
 
+bool yoco_json_is_true(const YocoJsonValue *value) {
+    return value && value->type <= YOCO_JSON_NUMBER && value->number != 0;
+}
+
 bool yoco_json_numbers(const YocoJsonValue *array, double *numbers, size_t count) {
     if (!yoco_json_is(array, YOCO_JSON_ARRAY) || array->count != count)
         return false;

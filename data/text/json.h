@@ -49,6 +49,7 @@ bool yoco_json_is(const YocoJsonValue *value, YocoJsonType type);
 const YocoJsonValue *yoco_json_get(const YocoJsonValue *object, const char *key);
 double yoco_json_number(const YocoJsonValue *value);      // NaN for any other type
 const char *yoco_json_string(const YocoJsonValue *value); // NULL for any other type
+bool yoco_json_is_true(const YocoJsonValue *value);       // true, or a number other than 0
 // Whether `array` holds exactly `count` numbers, which are copied out.
 bool yoco_json_numbers(const YocoJsonValue *array, double *numbers, size_t count);
 

@@ -62,6 +62,7 @@ char *yoco_lines_next(YocoLines *lines) {
         line[length] = '\0';
         lines->position += length + 1;
         lines->number++;
+        lines->indent = (int)strspn(line, " \t");
         line = yoco_text_trim(line);
         if (*line)
             return line;

@@ -20,7 +20,7 @@ bool yoco_text_copy(const void *bytes, size_t size, YocoBuffer *text, YocoError 
 typedef struct {
     YocoBuffer text;
     size_t position;
-    int number; // of the line last returned, from 1
+    int number, indent; // of the line last returned; the first line is number 1
 } YocoLines;
 
 bool yoco_lines_open(const char *path, YocoLines *lines, YocoError *error);

@@ -1,0 +1,156 @@
+// Pascal VOC, which is also SIM10k's layout: JPEGImages/, an XML file an image in Annotations/,
+// and lists of names in ImageSets/Main/. Or, as labelImg saves it, XML files beside the images.
+#include <math.h>
+#include <strings.h>
+
+#include "data/layouts/reader.h"
+#include "data/text/xml.h"
+
+#define ANNOTATIONS "Annotations|annotations"
+
+static void read_object(YocoReader *reader, YocoDraft *draft, const YocoXmlElement *object,
+                        YocoPlace place) {
+    static const char *const corners[] = {"xmin", "ymin", "xmax", "ymax"};
+    const char *name = yoco_xml_text(object, "name"),
+               *difficult = yoco_xml_text(object, "difficult");
+    const YocoXmlElement *bounds = yoco_xml_child(object, "bndbox");
+    double values[4];
+    for (size_t i = 0; i < YOCO_COUNT(corners); i++) {
+        const YocoXmlElement *corner = yoco_xml_child(bounds, corners[i]);
+        if (!corner || !yoco_number_parse(corner->text, &values[i])) {
+            place.line = corner ? corner->line : place.line;
+            YOCO_FAULT(reader, place, "expected a number such as 12.5 in the <bndbox>'s <%s>",
+                       corners[i]);
+            return;
+        }
+    }
+    if (!name || !*name) {
+        YOCO_FAULT(reader, place, "an <object> has no <name>");
+        return;
+    }
+    // Corners count from 1 and include both ends. Some writers put 0 for the edge.
+    double left = values[0] < 0 ? values[0] : YOCO_MAX(values[0] - 1, 0);
+    double top = values[1] < 0 ? values[1] : YOCO_MAX(values[1] - 1, 0);
+    YocoLabel label = {{left, top, values[2] - left, values[3] - top},
+                       yoco_reader_class(reader, name, place),
+                       .is_crowd = difficult && *difficult &&
+                                   strchr("1tT", *difficult), // VOC ignores these
+                       .area = NAN};
+    yoco_reader_label(reader, draft, label, place);
+}
+
+static void read_annotation(YocoReader *reader, const char *path, const YocoIndex *by_stem,
+                            const YocoStrings *images, const char *images_folder) {
+    YocoXml xml;
+    YocoError cause;
+    if (!yoco_xml_read(path, &xml, &cause)) {
+        YOCO_FAULT_FROM(reader, cause);
+        return;
+    }
+    // <filename> goes stale when files are renamed, so the XML file's own name comes first.
+    YocoKey stem = yoco_path_stem(path);
+    const char *stated_name = yoco_xml_text(xml.root, "filename");
+    size_t index = yoco_index_get(by_stem, stem);
+    if (index == YOCO_ABSENT && stated_name)
+        index = yoco_index_get(by_stem, yoco_path_stem(stated_name));
+    YocoPath image =
+        index != YOCO_ABSENT
+            ? yoco_path_format("%s", images->items[index])
+            : yoco_path_format("%s/%.*s%s", images_folder, (int)stem.size, (const char *)stem.bytes,
+                               stated_name && strchr(stated_name, '.')
+                                   ? yoco_path_extension(stated_name)
+                                   : ".jpg");
+    double size[2] = {0};
+    yoco_number_parse(yoco_xml_text(yoco_xml_child(xml.root, "size"), "width"), &size[0]);
+    yoco_number_parse(yoco_xml_text(yoco_xml_child(xml.root, "size"), "height"), &size[1]);
+    YocoDraft *draft = NULL;
+    if (strcasecmp(xml.root->name, "annotation") == 0)
+        draft = yoco_reader_image(reader, image.text, size, (YocoPlace){path, 0});
+    else
+        YOCO_FAULT(reader, (YocoPlace){path, xml.root->line},
+                   "not Pascal VOC: expected <annotation>");
+    for (const YocoXmlElement *object = NULL;
+         draft && (object = yoco_xml_next(xml.root, object, "object"));)
+        read_object(reader, draft, object, (YocoPlace){path, object->line});
+    yoco_xml_free(&xml);
+}
+
+static void add_set(YocoReader *reader, const char *set, const char *annotations,
+                    YocoStrings *files) {
+    YocoLines lines = {0};
+    reader->ok = reader->ok && yoco_lines_open(set, &lines, reader->error);
+    for (char *line; reader->ok && (line = yoco_lines_next(&lines));) {
+        YocoPath file = yoco_path_format("%s/%s.xml", annotations, line);
+        reader->ok = *line == '#' || yoco_strings_add(files, file.text, reader->error);
+    }
+    yoco_lines_close(&lines);
+}
+
+// Reads the images that `sets` name, or all if there are no sets.
+static void read_folder(YocoReader *reader, const char *root, const char *annotations,
+                        const YocoStrings *sets) {
+    YocoPath folder = yoco_path_find(root, "JPEGImages|images|Images");
+    const char *images_folder = *folder.text ? folder.text : root;
+    YocoStrings images = {0}, files = {0};
+    YocoIndex by_stem = {0};
+    reader->ok = reader->ok && yoco_folder_images(images_folder, &images, reader->error);
+    for (size_t i = 0; reader->ok && i < images.count; i++)
+        reader->ok = yoco_index_set(&by_stem, yoco_path_stem(images.items[i]), i, reader->error);
+    for (size_t i = 0; i < sets->count; i++)
+        add_set(reader, sets->items[i], annotations, &files);
+    if (!sets->count)
+        reader->ok = reader->ok && yoco_folder_list(annotations, &files, reader->error);
+    for (size_t i = 0; reader->ok && i < files.count; i++)
+        if (yoco_path_has_extension(files.items[i], ".xml"))
+            read_annotation(reader, files.items[i], &by_stem, &images, images_folder);
+    for (size_t i = 0; !sets->count && i < images.count; i++) {
+        if (yoco_index_get(&reader->files, yoco_text_key(images.items[i])) != YOCO_ABSENT)
+            continue;
+        YocoDraft *draft = yoco_reader_image(reader, images.items[i], NULL, (YocoPlace){0});
+        if (draft)
+            yoco_reader_unlabelled(reader, draft, "XML file of its name");
+    }
+    yoco_index_free(&by_stem);
+    yoco_strings_free(&images);
+    yoco_strings_free(&files);
+}
+
+static bool holds_xml(YocoReader *reader, const char *folder) {
+    YocoStrings entries = {0};
+    bool found = false;
+    if (yoco_path_is_folder(folder))
+        reader->ok = reader->ok && yoco_folder_list(folder, &entries, reader->error);
+    for (size_t i = 0; i < entries.count; i++)
+        found |= yoco_path_has_extension(entries.items[i], ".xml");
+    yoco_strings_free(&entries);
+    return found;
+}
+
+bool yoco_read_voc(YocoReader *reader, const char *path) {
+    bool is_set = yoco_path_has_extension(path, ".txt") && strstr(path, "ImageSets/");
+    YocoPath root = is_set
+                        ? yoco_path_format("%.*s", (int)(strstr(path, "ImageSets/") - path), path)
+                        : yoco_path_find(path, "VOC2012|VOC2007");
+    if (!*root.text)
+        root = yoco_path_format("%s", is_set ? "." : path);
+    YocoPath annotations = yoco_path_find(root.text, ANNOTATIONS);
+    annotations = *annotations.text ? annotations : root;
+    if (!holds_xml(reader, annotations.text))
+        return false;
+    reader->dataset->layout = "Pascal VOC";
+    if (!is_set && yoco_path_exists(yoco_path_join(path, "VOC2007").text) &&
+        strstr(yoco_path_name(root.text), "VOC2012"))
+        YOCO_STOP(reader, "%s: holds both VOC2007 and VOC2012; name one", path);
+    YocoStrings sets = {0};
+    YocoPath folder = yoco_path_find(root.text, "ImageSets/Main"),
+             names = yoco_path_find(root.text, "classes.txt");
+    if (*names.text && !reader->options.names) // it only fixes the order
+        yoco_read_class_names(reader, names.text);
+    if (is_set)
+        reader->ok = reader->ok && yoco_strings_add(&sets, path, reader->error);
+    else if (*folder.text)
+        yoco_reader_choose_in(reader, folder.text, ".txt", &sets);
+    read_folder(reader, root.text, annotations.text, &sets);
+    yoco_strings_free(&sets);
+    return true;
+}
