@@ -7,7 +7,8 @@
 #include "apps/command.h"
 #include "ops/base/memory.h"
 
-static const Command *const commands[] = {&simulate_command, &convert_command, &inspect_command};
+static const Command *const commands[] = {&simulate_command, &convert_command, &inspect_command,
+                                          &bench_command};
 
 static void print_overview(FILE *stream) {
     fputs("yoco finds craters, sand dunes and mountains in pictures of terrain.\n\n"

@@ -22,6 +22,9 @@ void *yoco_allocate(size_t count, size_t size, YocoError *error);
 // The same, but on a cache line's edge and not zeroed: for tensors and scratch space.
 void *yoco_allocate_aligned(size_t count, size_t size, YocoError *error);
 
+// `count` zeroed floats on a cache line's edge.
+float *yoco_allocate_floats(size_t count, YocoError *error);
+
 // Makes room for `needed` items in a growing array, and zeroes the new room. `array` is the
 // address of the array's pointer. On failure the array is left as it was.
 bool yoco_reserve(void *array, size_t *capacity, size_t needed, size_t size, YocoError *error);

@@ -15,7 +15,7 @@
 #define UNROLL _Pragma("clang loop unroll(full)")
 #pragma clang diagnostic ignored "-Wpass-failed"
 #else
-#define UNROLL _Pragma("GCC unroll 16")
+#define UNROLL _Pragma("GCC unroll 32")
 #endif
 // Only a hint, so it may point past the array; going through an integer makes that legal C.
 #define PREFETCH(array, index)                                                                     \
@@ -34,6 +34,12 @@
 #include "ops/simd/neon.h"
 #else
 #include "ops/simd/portable.h"
+#endif
+
+#ifndef YOCO_SIMD_HAS_BF16 // then these are never reached: see yoco_isa_has_bf16()
+#define vector_dot_bf16 vector_multiply_add
+#define vector_store_bf16(to, value) vector_store((void *)(to), value)
+#define vector_store_bf16_half(to, value, second) ((void)(second), vector_store(to, value))
 #endif
 
 // For a loop over `left` more floats: a whole vector if there is one, else what remains.

@@ -50,9 +50,13 @@ static void add_partial_sums(const YocoWriter *writer, const float *all, int cha
 
 static void add_rows(const float *rows, size_t row_count, size_t stride, float *total,
                      size_t count) {
-    for (size_t row = 0; row < row_count; row++)
-        for (size_t i = 0; i < count; i++)
-            total[i] += rows[row * stride + i];
+    for (size_t i = 0; i < count; i += LANES) {
+        ptrdiff_t left = (ptrdiff_t)(count - i);
+        Vector sum = vector_set(0);
+        for (size_t row = 0; row < row_count; row++)
+            sum = vector_add(sum, vector_load_up_to(rows + row * stride + i, left));
+        vector_store_up_to(total + i, vector_add(vector_load_up_to(total + i, left), sum), left);
+    }
 }
 
 const YocoPixelKernels YOCO_SIMD_NAME(yoco_pixel_kernels) = {copy, add_partial_sums, add_rows};

@@ -1,0 +1,4 @@
+#include "apps/bench/bench.h"
+void bench_others(Bench *bench) {
+    (void)bench;
+}
