@@ -8,8 +8,17 @@
 
 #include "ops/simd/dispatch.h"
 
-// Kernels count on inlining and unrolling to keep their small arrays in registers.
-#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(YOCO_SMALL_CODE)
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define YOCO_SANITIZED
+#endif
+#elif defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define YOCO_SANITIZED
+#endif
+
+// Kernels count on inlining and unrolling to keep their small arrays in registers. With a
+// sanitizer's checks in every copy, that would take minutes to compile.
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(YOCO_SANITIZED)
 #define INLINE static inline __attribute__((always_inline))
 #ifdef __clang__
 #define UNROLL _Pragma("clang loop unroll(full)")
