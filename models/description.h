@@ -3,12 +3,13 @@
 #ifndef YOCO_MODELS_DESCRIPTION_H
 #define YOCO_MODELS_DESCRIPTION_H
 
+#include "data/labels/dataset.h"
 #include "data/loader/view.h"
 
 enum {
     YOCO_MAX_HEADS = 5,
     YOCO_MAX_ANCHORS = 9,
-    YOCO_MAX_CLASSES = 10000,
+
     YOCO_MAX_SIZE = 8192,
     YOCO_SIZE_STEP = 32 // a network's input is a multiple of this on each side
 };

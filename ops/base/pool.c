@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "ops/base/cpu.h"
 #include "ops/base/memory.h"
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
 
 struct YocoPool {
     int threads, started;
+    int spin; // polls before a waiting thread yields its core
     Worker *workers;
     YocoTask *task;
     void *context;
@@ -51,8 +53,9 @@ static void run_loop(YocoPool *pool) {
     drain(pool, omp_get_thread_num());
 }
 #else
-// Polls before giving the core away, and polls before sleeping: about 2 and 200 microseconds.
-enum { BUSY_POLLS = 4000, PATIENT_POLLS = BUSY_POLLS + 600 };
+// Yielding to another process costs a whole time slice, so threads that have a core each spin for
+// about a millisecond first. Threads that share cores are in each other's way, and yield at once.
+enum { LONG_SPIN = 1 << 21, SHORT_SPIN = 100, YIELDS = 100 };
 
 static bool has_news(YocoPool *pool, unsigned last_phase) {
     unsigned phase = pool->phase;
@@ -60,10 +63,10 @@ static bool has_news(YocoPool *pool, unsigned last_phase) {
 }
 
 static void wait_for_news(YocoPool *pool, unsigned last_phase) {
-    for (int poll = 0; poll < PATIENT_POLLS; poll++) {
+    for (int poll = 0; poll < pool->spin + YIELDS; poll++) {
         if (has_news(pool, last_phase))
             return;
-        if (poll >= BUSY_POLLS)
+        if (poll >= pool->spin)
             sched_yield();
     }
     pthread_mutex_lock(&pool->lock);
@@ -89,6 +92,7 @@ static void *work(void *argument) {
 }
 
 static bool start_threads(YocoPool *pool, YocoError *error) {
+    pool->spin = pool->threads <= yoco_core_count() ? LONG_SPIN : SHORT_SPIN;
     for (; pool->started + 1 < pool->threads; pool->started++) {
         Worker *worker = &pool->workers[pool->started + 1];
         worker->pool = pool;
@@ -109,7 +113,7 @@ static void run_loop(YocoPool *pool) {
     drain(pool, 0);
     pool->phase++;
     for (long poll = 0; pool->joined; poll++)
-        if (poll >= BUSY_POLLS)
+        if (poll >= pool->spin)
             sched_yield();
 }
 #endif
