@@ -31,7 +31,8 @@ typedef struct {
     int (*run)(int count, char **words); // the words after the name; returns the exit status
 } Command;
 
-extern const Command simulate_command, inspect_command, convert_command, bench_command;
+extern const Command simulate_command, inspect_command, convert_command, bench_command,
+    train_command, detect_command, eval_command, land_command, export_command, run_command;
 
 typedef struct {
     YocoStrings arguments; // the words that are no flag

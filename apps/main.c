@@ -7,8 +7,9 @@
 #include "apps/command.h"
 #include "ops/base/memory.h"
 
-static const Command *const commands[] = {&simulate_command, &convert_command, &inspect_command,
-                                          &bench_command};
+static const Command *const commands[] = {
+    &detect_command, &simulate_command, &train_command,   &eval_command,    &land_command,
+    &export_command, &run_command,      &convert_command, &inspect_command, &bench_command};
 
 static void print_overview(FILE *stream) {
     fputs("yoco finds craters, sand dunes and mountains in pictures of terrain.\n\n"

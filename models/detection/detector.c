@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "data/labels/results.h"
 #include "models/detection/suppress.h"
 #include "ops/base/maths.h"
 
@@ -84,12 +85,9 @@ static bool add_prediction(const Search *search, const YocoTile *tile, YocoBox b
     YocoDetections *found = &search->detector->found;
     for (size_t c = 0; c < search->detector->network->description->classes.count; c++) {
         double score = objectness * yoco_sigmoid(raw[YOCO_FIRST_CLASS + c]);
-        if (!(score >= search->confidence))
-            continue;
-        if (!yoco_reserve(&found->items, &found->capacity, found->count + 1, sizeof(YocoDetection),
-                          error))
+        if (score >= search->confidence &&
+            !yoco_detections_add(found, (YocoDetection){box, (int)c, score}, error))
             return false;
-        found->items[found->count++] = (YocoDetection){box, (int)c, score};
     }
     return true;
 }
@@ -235,6 +233,8 @@ bool yoco_detect(YocoDetector *detector, const YocoPixelSource *source, double s
     search.turns = needs_sun && isfinite(sun) ? yoco_turns_for_sun(sun) : 0;
     YocoDetections *found = &detector->found;
     found->count = 0;
+    detector->width = source->width;
+    detector->height = source->height;
     if (!(needs_sun && !isfinite(sun) ? search_for_sun(&search, source, error)
                                       : run_search(search, source, error)))
         return false;
@@ -247,17 +247,14 @@ bool yoco_detect(YocoDetector *detector, const YocoPixelSource *source, double s
     return true;
 }
 
-static bool fill_from_raster(void *raster, YocoWindow window, float *pixels, YocoError *error) {
-    return yoco_raster_fill(raster, window, pixels, error);
-}
-
 bool yoco_detect_file(YocoDetector *detector, const char *path, double sun, YocoError *error) {
     YocoRaster raster;
+    double start = yoco_seconds();
     if (!yoco_raster_open(&raster, path, detector->network->description->channels, error))
         return false;
-    bool ok = yoco_detect(
-        detector, &(YocoPixelSource){raster.width, raster.height, fill_from_raster, &raster}, sun,
-        error);
+    detector->reading_seconds += yoco_seconds() - start;
+    YocoPixelSource source = yoco_raster_pixels(&raster);
+    bool ok = yoco_detect(detector, &source, sun, error);
     yoco_raster_close(&raster);
     return ok;
 }
@@ -280,6 +277,24 @@ bool yoco_detect_picture(YocoDetector *detector, const YocoPicture *picture, dou
     return yoco_detect(
         detector, &(YocoPixelSource){picture->width, picture->height, fill_from_picture, &borrowed},
         sun, error);
+}
+
+bool yoco_detect_sample(YocoDetector *detector, const YocoDataset *dataset, size_t index,
+                        double sun, size_t most, YocoDetections *kept, YocoError *error) {
+    if (!yoco_detect_file(detector, dataset->samples[index].path, sun, error))
+        return false;
+    const YocoStrings *classes = &detector->network->description->classes;
+    for (size_t c = 0; c < dataset->classes.count; c++) {
+        int own_class = yoco_class_find(classes, dataset->classes.items[c]);
+        for (size_t i = 0, first = kept->count;
+             i < detector->found.count && kept->count - first < most; i++) {
+            YocoDetection found = detector->found.items[i];
+            if (found.class_index == own_class &&
+                !yoco_detections_add(kept, (YocoDetection){found.box, (int)c, found.score}, error))
+                return false;
+        }
+    }
+    return true;
 }
 
 void yoco_detector_free(YocoDetector *detector) {

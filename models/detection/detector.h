@@ -9,7 +9,6 @@
 #include "models/detection/pyramid.h"
 
 #define YOCO_DEFAULT_CONFIDENCE 0.25
-#define YOCO_SCORING_CONFIDENCE 0.001
 
 // Set the first fields, leave the rest zero, and call yoco_detector_free at the end. Memory is kept
 // from one image to the next.
@@ -21,8 +20,11 @@ typedef struct {
 
     // The last image's result, by falling score, in its own pixels.
     YocoDetections found;
+    int width, height;
     size_t dropped; // by `most`
     double sun; // the side that the light was taken to come from; NaN if the model does not care
+
+    double reading_seconds; // spent opening and decoding files so far
 
     YocoPyramid pyramid;
     size_t *workspace, workspace_capacity;
@@ -37,6 +39,11 @@ bool yoco_detect(YocoDetector *detector, const YocoPixelSource *source, double s
 bool yoco_detect_file(YocoDetector *detector, const char *path, double sun, YocoError *error);
 bool yoco_detect_picture(YocoDetector *detector, const YocoPicture *picture, double sun,
                          YocoError *error);
+
+// For scoring: appends to `kept` the best `most` detections of each of the data set's classes in
+// one of its images, with the data set's class indices. Classes match by name.
+bool yoco_detect_sample(YocoDetector *detector, const YocoDataset *dataset, size_t index,
+                        double sun, size_t most, YocoDetections *kept, YocoError *error);
 
 void yoco_detector_free(YocoDetector *detector);
 

@@ -16,6 +16,8 @@ typedef struct {
     void *context;
 } YocoPixelSource;
 
+YocoPixelSource yoco_raster_pixels(YocoRaster *raster);
+
 typedef struct {
     int level; // its pixels are 2^level of the image's
     bool is_coarsest;

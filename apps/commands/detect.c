@@ -1,0 +1,205 @@
+// yoco detect: boxes for each image, as lines of text, JSON, CSV, YOLO labels and pictures.
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "apps/networks.h"
+#include "apps/output_names.h"
+#include "apps/pictures.h"
+#include "apps/profile.h"
+#include "apps/progress.h"
+#include "data/labels/results.h"
+
+typedef struct {
+    const char *model, *out, *json, *csv, *labels;
+    double confidence, sun;
+    int most, tile;
+    bool profile;
+} Flags;
+
+typedef struct {
+    Flags flags;
+    YocoStrings images, stems; // stems name each image's own output files
+    int64_t *ids;
+    YocoDetector detector;
+    YocoBuffer json, csv;
+    Profile profile;
+} Job;
+
+static bool is_standard_output(const char *path) {
+    return path && strcmp(path, "-") == 0;
+}
+
+static void print_lines(const YocoResult *result) {
+    const YocoDetections *found = result->detections;
+    printf("%s: %zu found\n", result->file_name, found->count);
+    for (size_t i = 0; i < found->count; i++) {
+        YocoBox box = found->items[i].box;
+        printf("  %s %.2f at %.0f,%.0f size %.0fx%.0f\n",
+               result->classes->items[found->items[i].class_index], found->items[i].score, box.x,
+               box.y, box.width, box.height);
+    }
+}
+
+static void write_picture(const Job *job, size_t index, const YocoResult *result) {
+    enum { LONGEST_SIDE = 4096 };
+    YocoError error;
+    Preview preview;
+    char *path = output_path(job->flags.out, job->stems.items[index], ".png");
+    require(preview_read(job->images.items[index], LONGEST_SIDE, &preview, &error), &error);
+    preview_draw(&preview, result->detections, result->classes);
+    require(yoco_png_write(path, &preview.canvas, &error), &error);
+    yoco_image_free(&preview.canvas);
+    free(path);
+}
+
+// The file's own name, unless another input shares that.
+static const char *reported_name(const Job *job, size_t index) {
+    const char *path = job->images.items[index], *name = yoco_path_name(path);
+    return strcmp(name, job->stems.items[index]) == 0 ? name : path;
+}
+
+static void put_out(Job *job, size_t index) {
+    const Flags *flags = &job->flags;
+    const YocoDetector *detector = &job->detector;
+    YocoResult result = {job->images.items[index],
+                         job->ids[index],
+                         detector->width,
+                         detector->height,
+                         &detector->network->description->classes,
+                         &detector->found};
+    if (!is_standard_output(flags->json) && !is_standard_output(flags->csv))
+        print_lines(&result);
+    if (detector->dropped)
+        say("%s: --max-det dropped %zu more", result.file_name, detector->dropped);
+    result.file_name = reported_name(job, index);
+    if (flags->json)
+        yoco_results_json_add(&job->json, &result);
+    if (flags->csv)
+        yoco_results_csv_add(&job->csv, &result);
+    if (flags->labels) {
+        YocoBuffer text = {0};
+        yoco_results_yolo_text(&text, &result);
+        char *path = output_path(flags->labels, job->stems.items[index], ".txt");
+        write_result(path, &text);
+        free(path);
+    }
+    if (flags->out)
+        write_picture(job, index, &result);
+}
+
+// Before any work, so that a mistake costs neither time nor files.
+static void prepare_outputs(Job *job) {
+    YocoError error;
+    const Flags *flags = &job->flags;
+    job->stems = distinct_names(&job->images);
+    job->ids = yoco_image_ids(job->images.items, job->images.count, &error);
+    require(job->ids, &error);
+    for (size_t i = 0; i <= job->images.count; i++) {
+        const char *input = i < job->images.count ? job->images.items[i] : flags->model;
+        refuse_to_overwrite(input, flags->json);
+        refuse_to_overwrite(input, flags->csv);
+    }
+    if (flags->out)
+        create_output_folder(flags->out, &job->images);
+    if (flags->labels) { // these could be someone's true labels
+        for (size_t i = 0; i < job->images.count; i++) {
+            char *path = output_path(flags->labels, job->stems.items[i], ".txt");
+            if (yoco_path_exists(path))
+                fail("%s exists, and --labels never replaces a label file", path);
+            free(path);
+        }
+        require(yoco_folder_create(flags->labels, &error), &error);
+    }
+}
+
+// One unreadable image does not stop the others. Returns how many there were.
+static size_t detect_all(Job *job) {
+    size_t failures = 0;
+    Progress progress = progress_begin("images", 0, job->images.count);
+    for (size_t i = 0; i < job->images.count; i++) {
+        YocoError error;
+        bool ok = yoco_detect_file(&job->detector, job->images.items[i], job->flags.sun, &error);
+        double detected = yoco_seconds();
+        progress_clear(&progress);
+        if (ok)
+            put_out(job, i);
+        else
+            say("%s", error.message);
+        failures += !ok;
+        profile_add(&job->profile, "writing results", yoco_seconds() - detected);
+        progress_update(&progress, i + 1, "");
+    }
+    progress_clear(&progress);
+    return failures;
+}
+
+static void print_profile(Job *job, double seconds) {
+    const YocoPlan *plan;
+    for (int i = 0; (plan = yoco_model_network_plan(job->detector.network, i)); i++)
+        profile_add_plan(&job->profile, plan);
+    profile_add(&job->profile, "reading images", job->detector.reading_seconds);
+    profile_print(&job->profile, seconds);
+}
+
+static int run(int count, char **words) {
+    Job job = {.flags = {.confidence = YOCO_DEFAULT_CONFIDENCE, .sun = NAN}};
+    Flags *flags = &job.flags;
+    const Option options[] = {
+        MODEL_FLAG(flags->model),
+        {"--out", "DIR", "draw the boxes on copies of the images", .text = &flags->out},
+        {"--json", "FILE", "write COCO results", .text = &flags->json},
+        {"--csv", "FILE", "write a table", .text = &flags->csv},
+        {"--labels", "DIR", "write YOLO text, a file an image", .text = &flags->labels},
+        {"--conf", "P", "the least score to report (default 0.25)", .number = &flags->confidence,
+         .maximum = 1},
+        {"--max-det", "N", "the most detections an image (default: no limit)",
+         .integer = &flags->most, .minimum = 1, .maximum = 1e9},
+        SUN_FLAG(flags->sun),
+        TILE_FLAG(flags->tile),
+        {"--profile", NULL, "print where the time went", .flag = &flags->profile},
+        {0}};
+    Invocation invocation = command_begin(&detect_command, options, count, words);
+    double start = yoco_seconds();
+    YocoError error;
+    size_t failures = 0;
+    for (size_t i = 0; i < invocation.arguments.count; i++)
+        if (!yoco_list_images(invocation.arguments.items[i], &job.images, &error)) {
+            say("%s", error.message);
+            failures++;
+        }
+    if (!job.images.count && failures)
+        _Exit(EXIT_FAILURE);
+    OpenNetwork open = open_network(flags->model, &invocation.cpu);
+    job.detector =
+        (YocoDetector){open.network, flags->confidence, (size_t)flags->most, .tile = flags->tile};
+    prepare_outputs(&job);
+    profile_add(&job.profile, "starting", yoco_seconds() - start);
+
+    failures += detect_all(&job);
+    if (flags->json) {
+        yoco_results_json_end(&job.json);
+        write_result(flags->json, &job.json);
+    }
+    if (flags->csv)
+        write_result(flags->csv, &job.csv);
+    if (flags->profile)
+        print_profile(&job, yoco_seconds() - start);
+
+    free(job.profile.rows);
+    free(job.ids);
+    yoco_strings_free(&job.images);
+    yoco_strings_free(&job.stems);
+    yoco_detector_free(&job.detector);
+    close_network(&open);
+    command_end(&invocation);
+    return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+const Command detect_command = {"detect",
+                                "Find objects in images.",
+                                "[--model FILE] IMAGES... [--out DIR] [--json FILE] [FLAGS]",
+                                "yoco detect photos --out found --sun 270",
+                                1,
+                                -1,
+                                run};

@@ -1,0 +1,31 @@
+// --model: opening whatever the user names as a network to detect with.
+#ifndef YOCO_APPS_NETWORKS_H
+#define YOCO_APPS_NETWORKS_H
+
+#include "apps/command.h"
+#include "models/detection/detector.h"
+
+// Rows for a command's table of flags.
+// clang-format off
+#define MODEL_FLAG(path)                                                                           \
+    {"--model", "FILE", "a .safetensors or .tflite model (default: the shipped one)",              \
+     .text = &(path)}
+#define SUN_FLAG(degrees)                                                                          \
+    {"--sun", "DEG", "towards the sun, clockwise from the top (default: estimated)",               \
+     .number = &(degrees), .minimum = -360, .maximum = 360}
+#define TILE_FLAG(side)                                                                            \
+    {"--tile", "PX", "the longest side seen in one pass (default 1024)", .integer = &(side),       \
+     .minimum = 96, .maximum = YOCO_MAX_SIZE}
+// clang-format on
+
+typedef struct {
+    YocoNetwork *network;
+    YocoModel *model; // NULL for a .tflite
+} OpenNetwork;
+
+// `path` is NULL for the shipped model. Both exit on failure.
+YocoModel *open_model(const char *path);
+OpenNetwork open_network(const char *path, const YocoCpu *cpu);
+void close_network(OpenNetwork *open);
+
+#endif
