@@ -1,9 +1,58 @@
-#include "apps/command.h"
+// yoco convert: the format to write tells what kind of thing is converted.
+#include <string.h>
 
-static int run(int count, char **words) {
-    (void)count;
-    (void)words;
-    fail("convert is not written yet");
+#include "apps/commands/convert_dataset.h"
+#include "apps/commands/convert_image.h"
+
+typedef enum { IMAGE, DATASET } Kind;
+
+typedef struct {
+    const char *name, *extension; // of an --out that asks for it
+    Kind kind;
+} Format;
+
+#define FORMAT_NAMES "png|npy|yolo|yaml|darknet|coco|voc|keras"
+
+static const Format formats[] = {
+    {"png", ".png", IMAGE},     {"npy", ".npy", IMAGE},        {"yolo", "", DATASET},
+    {"yaml", ".yaml", DATASET}, {"darknet", ".data", DATASET}, {"coco", ".json", DATASET},
+    {"voc", "", DATASET},       {"keras", ".txt", DATASET},
+};
+
+static const Format *choose_format(const char *name, const char *output) {
+    for (const Format *format = formats; format < formats + YOCO_COUNT(formats); format++)
+        if (name ? strcmp(name, format->name) == 0
+                 : yoco_path_has_extension(output, format->extension) && strcmp(output, "-") != 0)
+            return format;
+    fail_usage("cannot tell the format from --out %s; add --to " FORMAT_NAMES, output);
 }
 
-const Command convert_command = {"convert", "Not written yet.", "", "", 0, 0, run};
+static int run(int count, char **words) {
+    const char *output = NULL, *format_name = NULL;
+    YocoDatasetOptions dataset = {0};
+    const Option options[] = {
+        {"--out", "OUT", "the file or folder to write", .text = &output, .required = true},
+        {"--to", FORMAT_NAMES, "the format (default: by OUT's ending; yolo for a folder)",
+         .text = &format_name},
+        SPLIT_FLAG(dataset),
+        DATASET_FLAGS(dataset),
+        {0}};
+    Invocation invocation = command_begin(&convert_command, options, count, words);
+    const Format *format = choose_format(format_name, output);
+    const char *input = invocation.arguments.items[0];
+    int status = EXIT_SUCCESS;
+    switch (format->kind) {
+    case IMAGE: convert_image(input, output, format->name); break;
+    case DATASET: status = convert_dataset(input, output, format->name, dataset); break;
+    }
+    command_end(&invocation);
+    return status;
+}
+
+const Command convert_command = {"convert",
+                                 "Convert an image or a data set to another format.",
+                                 "IN --out OUT [options]",
+                                 "yoco convert VOC2012 --classes car --out cars.json",
+                                 1,
+                                 1,
+                                 run};

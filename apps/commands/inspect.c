@@ -1,9 +1,32 @@
-#include "apps/command.h"
+// yoco inspect: the path tells what kind of thing is described.
+#include "apps/commands/inspect_dataset.h"
+#include "apps/commands/inspect_image.h"
 
 static int run(int count, char **words) {
-    (void)count;
-    (void)words;
-    fail("inspect is not written yet");
+    const char *sheet = NULL;
+    YocoDatasetOptions dataset = {0};
+    const Option options[] = {
+        {"--out", "FILE.png", "a contact sheet of a data set's images and boxes", .text = &sheet},
+        SPLIT_FLAG(dataset),
+        DATASET_FLAGS(dataset),
+        {0}};
+    Invocation invocation = command_begin(&inspect_command, options, count, words);
+    const char *path = invocation.arguments.items[0];
+    int status = EXIT_SUCCESS;
+    if (yoco_path_is_dataset(path))
+        status = inspect_dataset(path, dataset, sheet, invocation.cpu.pool);
+    else if (sheet)
+        fail_usage("--out draws a data set, and %s is not one", path);
+    else
+        inspect_image(path);
+    command_end(&invocation);
+    return status;
 }
 
-const Command inspect_command = {"inspect", "Not written yet.", "", "", 0, 0, run};
+const Command inspect_command = {"inspect",
+                                 "Describe and check an image or a data set.",
+                                 "PATH [options]",
+                                 "yoco inspect simulated --out sheet.png",
+                                 1,
+                                 1,
+                                 run};

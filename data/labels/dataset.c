@@ -14,6 +14,11 @@ int yoco_class_find(const YocoStrings *classes, const char *name) {
     return -1;
 }
 
+bool yoco_path_is_dataset(const char *path) {
+    return yoco_path_is_folder(path) || yoco_path_is_list(path) || yoco_path_is_yaml(path) ||
+           yoco_path_has_extension(path, ".json") || yoco_path_has_extension(path, ".data");
+}
+
 // The file that describes a folder, or the folder itself.
 static YocoPath find_source(const char *path) {
     YocoPath source = yoco_path_format("%s", path);
@@ -22,12 +27,12 @@ static YocoPath find_source(const char *path) {
     YocoPath names = yoco_path_find(source.text, "classes.txt");
     YocoPath inner = yoco_path_find(source.text, "data.yaml|dataset.yaml|obj.data|annotations.json|"
                                                  "_annotations.coco.json|_annotations.txt");
-    return *inner.text && !*names.text ? inner : source;
+    YocoPath labels = yoco_path_find(source.text, "labels|Annotations");
+    return *inner.text && !(*names.text && *labels.text) ? inner : source;
 }
 
 static void read_folder(YocoReader *reader, const char *path) {
-    YocoPath labels = yoco_path_find(path, "labels"); // PDS4 images come with XML files too
-    if (yoco_read_cityscapes(reader, path) || (!*labels.text && yoco_read_voc(reader, path)))
+    if (yoco_read_cityscapes(reader, path) || yoco_read_voc(reader, path))
         return;
     reader->dataset->layout = "YOLO text";
     yoco_read_classes_near(reader, path);
@@ -37,7 +42,7 @@ static void read_folder(YocoReader *reader, const char *path) {
 static void read_file(YocoReader *reader, const char *path, const char *folder) {
     if (yoco_path_has_extension(path, ".json"))
         yoco_read_coco(reader, path);
-    else if (yoco_path_has_extension(path, ".yaml") || yoco_path_has_extension(path, ".yml"))
+    else if (yoco_path_is_yaml(path))
         yoco_read_yaml(reader, path, false);
     else if (yoco_path_has_extension(path, ".data"))
         yoco_read_darknet_data(reader, path);

@@ -60,6 +60,9 @@ bool yoco_dataset_scan(const char *path, const YocoDatasetOptions *options, Yoco
                        YocoError *error);
 void yoco_dataset_free(YocoDataset *dataset);
 
+// Whether `path` is a folder, or ends like a file that describes a data set.
+bool yoco_path_is_dataset(const char *path);
+
 // The index of a class, or -1. Classes match by name, in any letter case.
 int yoco_class_find(const YocoStrings *classes, const char *name);
 

@@ -33,6 +33,13 @@ YocoPath yoco_path_folder(const char *path) {
     return yoco_path_format("%.*s", (int)YOCO_MAX(name - path - 1, 1), path);
 }
 
+size_t yoco_path_shared_folder(const char *first, const char *second, size_t most) {
+    size_t shared = 0;
+    for (size_t i = 0; i < most && first[i] && first[i] == second[i]; i++)
+        shared = first[i] == '/' ? i + 1 : shared;
+    return shared;
+}
+
 YocoKey yoco_path_stem(const char *path) {
     const char *name = yoco_path_name(path);
     return (YocoKey){name, (size_t)(yoco_path_extension(path) - name)};
@@ -48,6 +55,10 @@ YocoPath yoco_path_find(const char *folder, const char *names) {
         names += length + (names[length] == '|');
     }
     return (YocoPath){""};
+}
+
+bool yoco_path_is_yaml(const char *path) {
+    return yoco_path_has_extension(path, ".yaml") || yoco_path_has_extension(path, ".yml");
 }
 
 bool yoco_path_is_list(const char *path) {

@@ -14,10 +14,13 @@ YocoPath yoco_path_format(const char *format, ...) YOCO_PRINTF(1);
 YocoPath yoco_path_join(const char *folder, const char *name);
 // "a/b" lies in "a", "b" in "." and "." in "./..".
 YocoPath yoco_path_folder(const char *path);
+// The length, up to `most`, of the folder that starts both paths, with its slash.
+size_t yoco_path_shared_folder(const char *first, const char *second, size_t most);
 // The name without its last extension.
 YocoKey yoco_path_stem(const char *path);
 // The first of `names`, such as "a|b", that exists in `folder`; empty if none does.
 YocoPath yoco_path_find(const char *folder, const char *names);
+bool yoco_path_is_yaml(const char *path);
 bool yoco_path_is_list(const char *path);
 
 // "a, b, c" for a message; a long list is cut short.

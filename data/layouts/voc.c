@@ -6,8 +6,6 @@
 #include "data/layouts/reader.h"
 #include "data/text/xml.h"
 
-#define ANNOTATIONS "Annotations|annotations"
-
 static void read_object(YocoReader *reader, YocoDraft *draft, const YocoXmlElement *object,
                         YocoPlace place) {
     static const char *const corners[] = {"xmin", "ymin", "xmax", "ymax"};
@@ -133,7 +131,7 @@ bool yoco_read_voc(YocoReader *reader, const char *path) {
                         : yoco_path_find(path, "VOC2012|VOC2007");
     if (!*root.text)
         root = yoco_path_format("%s", is_set ? "." : path);
-    YocoPath annotations = yoco_path_find(root.text, ANNOTATIONS);
+    YocoPath annotations = yoco_path_find(root.text, "Annotations|annotations|labels");
     annotations = *annotations.text ? annotations : root;
     if (!holds_xml(reader, annotations.text))
         return false;

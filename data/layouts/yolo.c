@@ -6,14 +6,14 @@
 #include "data/layouts/reader.h"
 
 void yoco_read_class_names(YocoReader *reader, const char *path) {
-    if (yoco_path_has_extension(path, ".yaml") || yoco_path_has_extension(path, ".yml")) {
+    if (yoco_path_is_yaml(path)) {
         yoco_read_yaml(reader, path, true);
         return;
     }
     YocoLines lines = {0};
     reader->ok = reader->ok && yoco_lines_open(path, &lines, reader->error);
     for (char *line; reader->ok && (line = yoco_lines_next(&lines));)
-        if (*line != '#')
+        if (strncmp(line, "# ", 2) != 0) // a name may start with a bare #
             yoco_reader_next_class(reader, line, (YocoPlace){path, lines.number});
     yoco_lines_close(&lines);
     if (!reader->dataset->classes.count)
@@ -40,7 +40,8 @@ void yoco_read_classes_near(YocoReader *reader, const char *folder) {
             continue;
         else
             YOCO_STOP(reader,
-                      "%s: no classes.txt, which names one class a line; add it or give --names",
+                      "%s: no classes.txt, which names one class a line; add it or give --names "
+                      "(for COCO, name the .json file)",
                       folder);
         return;
     }

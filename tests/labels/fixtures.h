@@ -16,6 +16,14 @@ static inline void put(const char *path, const char *text) {
     write_text(path, text);
 }
 
+// Single quotes stand for double ones.
+static inline void put_json(const char *path, const char *text) {
+    YocoPath json = yoco_path_format("%s", text);
+    for (char *quote = json.text; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    put(path, json.text);
+}
+
 // A PNG of 100 by 50, whatever its name says.
 static inline void put_image(const char *path) {
     static uint8_t pixels[50][100];
