@@ -76,6 +76,9 @@ void convert_image(const char *input, const char *output, const char *format) {
     if (yoco_path_same(input, output) || (source.partner && yoco_path_same(source.partner, output)))
         fail("%s: is the input, and will not be overwritten", output);
     require(yoco_source_read_all(&source, &image, &error), &error);
+    if (source.unread_bands)
+        say("%s: only the first %d of its %d bands are read", input, image.channels,
+            image.channels + source.unread_bands);
     YocoBuffer file = {0};
     YocoArray array = {image.type,
                        image.channels == 1 ? 2 : 3,

@@ -61,6 +61,8 @@ void inspect_image(const char *path) {
         printf("  turned    upright from EXIF orientation %d\n", source->orientation);
     printf("  samples   %s, %s\n", layouts[source->stored.channels],
            yoco_sample_name(source->stored.type));
+    if (source->unread_bands)
+        printf("  not read  %d further bands\n", source->unread_bands);
     if (tally.samples)
         printf("  values    %.9g to %.9g, mean %.6g\n", tally.least, tally.most,
                tally.sum / (double)tally.samples);

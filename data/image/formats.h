@@ -11,5 +11,8 @@ bool yoco_png_open(YocoSource *source, YocoError *error);
 bool yoco_jpeg_open(YocoSource *source, YocoError *error);
 bool yoco_pnm_open(YocoSource *source, YocoError *error);
 bool yoco_tiff_open(YocoSource *source, YocoError *error);
+bool yoco_pds3_open(YocoSource *source, YocoError *error);
+bool yoco_pds4_open(YocoSource *source, YocoError *error);
+bool yoco_vicar_open(YocoSource *source, YocoError *error);
 
 #endif

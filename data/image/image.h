@@ -53,6 +53,10 @@ bool yoco_image_read(const char *path, YocoImage *image, YocoError *error);
 bool yoco_image_read_size(const char *path, int *width, int *height, YocoError *error);
 // Whether the name ends like that of an image we can read.
 bool yoco_image_has_known_extension(const char *path);
+// Appends to `images` those of a folder's `paths` that are images, in byte order of the files that
+// hold their pixels. A PDS label stands for its data file, so each product counts once. Labels of
+// other things, such as tables or Pascal VOC boxes, are left out.
+bool yoco_images_select(const YocoStrings *paths, YocoStrings *images, YocoError *error);
 
 // Appends a PNG file to `file`, or writes one. 8 or 16 bits.
 bool yoco_png_encode(const YocoImage *image, YocoBuffer *file, YocoError *error);

@@ -24,6 +24,8 @@ struct YocoSource {
     YocoImage stored; // as the file has it; `pixels` is NULL until `decode` has been called
     int orientation;  // as in EXIF: 1 is upright
     YocoNoData no_data;
+    int unread_bands;    // beyond those that make up grey or RGB
+    bool holds_no_image; // why opening failed: a sound label, but of a table, say
     // One of these two. `image` has been created with the right shape.
     bool (*decode)(YocoSource *source, YocoImage *image, YocoError *error);
     bool (*read)(YocoSource *source, YocoWindow window, YocoImage *image, YocoError *error);
