@@ -1,0 +1,8 @@
+// yoco inspect FILE.tflite: each op as the Edge TPU's compiler would take it, and the memory.
+#ifndef YOCO_APPS_INSPECT_TFLITE_H
+#define YOCO_APPS_INSPECT_TFLITE_H
+
+// Exits on failure.
+void inspect_tflite(const char *path);
+
+#endif
