@@ -194,6 +194,7 @@ static void begin_ground(YocoSimulator *simulator, YocoRandom *random) {
         add_fractal(simulator, simulator->warped[axis], position, (Fractal){flow, 1, 0, 0.3f, 0, 2},
                     bend * flow, branch(random));
     }
+    simulator->outcrop = sometimes(random, 0.55, -0.1, 0.45);
     simulator->dune_field_count = 0;
     memset(canvas->owner, 0, simulator->area * sizeof(int32_t));
     fill(simulator, canvas->height, 0);

@@ -80,7 +80,7 @@ typedef struct {
     float lunar;           // the Lunar-Lambert weight: 0 is Lambert, 1 is Lommel-Seeliger
     float sky;             // light that reaches shadows too
     float shadow_softness; // the depth under a shadow's edge at which it is full
-    float outcrop;         // the tint of steep slopes, where rock shows through the dust
+    float outcrop;         // the tint of steep slopes
     float backscatter;     // extra brightness when looking away from the sun
 } YocoLighting;
 

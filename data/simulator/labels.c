@@ -7,7 +7,7 @@
 // By class, the least width and height in pixels that get a box.
 static const double SMALLEST[YOCO_TERRAIN_CLASSES] = {5.5, 14, 26};
 // By class, the least correlation with its signature at which a large object shows.
-static const double LEAST_MATCH[YOCO_TERRAIN_CLASSES] = {0.42, 0.12, 0.42};
+static const double LEAST_MATCH[YOCO_TERRAIN_CLASSES] = {0.39, 0.12, 0.4};
 
 static void probe_position(const YocoObject *object, int probe, int *column, int *row) {
     const YocoPatch *patch = &object->probed;
@@ -19,17 +19,20 @@ static void probe_position(const YocoObject *object, int probe, int *column, int
 // Adds the ground's present brightness, roughly and times `sign`, to the signature.
 static void probe_ground(const YocoSimulator *simulator, YocoObject *object, float sign) {
     const YocoCanvas *canvas = &simulator->canvas;
-    double gain = 0.5 / (simulator->view.camera.scale * simulator->sun.steepness);
-    float gain_x = (float)(gain * simulator->sun.image.x);
-    float gain_y = (float)(gain * simulator->sun.image.y);
+    float spacing = 2 * (float)simulator->view.camera.scale;
+    float gain_x = (float)(simulator->sun.image.x / simulator->sun.steepness);
+    float gain_y = (float)(simulator->sun.image.y / simulator->sun.steepness);
     for (int probe = 0; probe < YOCO_PROBES; probe++) {
         int column, row;
         probe_position(object, probe, &column, &row);
         int at = row * canvas->stride + column;
         const float *height = canvas->height + at;
-        float lit = 1 - gain_x * (height[1] - height[-1]) -
-                    gain_y * (height[canvas->stride] - height[-canvas->stride]);
-        object->signature[probe] += sign * canvas->albedo[at] * (0.4f + YOCO_CLAMP(lit, 0, 2));
+        float slope_x = (height[1] - height[-1]) / spacing;
+        float slope_y = (height[canvas->stride] - height[-canvas->stride]) / spacing;
+        float lit = 1 - gain_x * slope_x - gain_y * slope_y,
+              steep = slope_x * slope_x + slope_y * slope_y;
+        float albedo = canvas->albedo[at] * (1 + simulator->outcrop * steep / (steep + 0.08f));
+        object->signature[probe] += sign * albedo * (0.4f + YOCO_CLAMP(lit, 0, 2));
     }
 }
 
@@ -127,7 +130,7 @@ static double match(const YocoSimulator *simulator, YocoObject *object) {
         second_worst = fmin(second_worst, fmax(worst, part));
         worst = fmin(worst, part);
     }
-    return fmin(whole, second_worst + 0.05);
+    return fmin(whole, second_worst + 0.08);
 }
 
 static void bound_masks(YocoSimulator *simulator) {
@@ -159,7 +162,7 @@ static bool is_visible(const YocoSimulator *simulator, YocoObject *object, YocoB
     if (object->class_index != YOCO_SAND && (area < needed || outgrown))
         return false;
     // A few pixels often match by chance, whereas a wide ring shows even through clutter.
-    double needed_match = LEAST_MATCH[object->class_index] + 2.6 / sqrt(area);
+    double needed_match = LEAST_MATCH[object->class_index] + 2.8 / sqrt(area);
     return match(simulator, object) > fmin(needed_match, 0.76);
 }
 

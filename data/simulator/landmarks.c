@@ -126,7 +126,7 @@ YocoPlace yoco_add_dunes(YocoSimulator *simulator, YocoRandom random) {
     double extent = fmin(simulator->view.extent, 800);
     double radius = extent * (alone ? spread(&random, 0.04, 0.2) : spread(&random, 0.12, 0.8));
     YocoPlace place = yoco_place_anywhere(simulator, &random, radius);
-    double spacing = fmax(radius * spread(&random, 0.08, 0.6), barchans ? 20 : 7);
+    double spacing = fmax(fmin(radius, 200) * spread(&random, 0.08, 0.6), barchans ? 20 : 7);
     int32_t id = yoco_object_begin(simulator, YOCO_SAND, place);
     YocoPatch patch;
     if (alone) {

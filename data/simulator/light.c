@@ -61,7 +61,7 @@ void yoco_light_ground(YocoSimulator *simulator, YocoRandom random) {
     light.lunar = moon ? between(&random, 0.4, 1) : sometimes(&random, 0.55, 0, 0.7);
     light.sky = (float)up * (moon ? 0.02f : spread(&random, 0.1, 1.2));
     light.shadow_softness = (float)view->camera.scale * spread(&random, 0.3, moon ? 0.6 : 12);
-    light.outcrop = sometimes(&random, 0.55, -0.1, 0.45);
+    light.outcrop = simulator->outcrop;
     light.backscatter = between(&random, 0, 0.7);
     cast_shadows(simulator, simulator->scratch[0]);
     for (int row = 0; row < simulator->canvas.size; row++)

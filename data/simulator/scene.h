@@ -70,6 +70,7 @@ struct YocoSimulator {
     float *warped[2];  // canvas.x and canvas.y, bent so that patterns seem to flow
     float *scratch[2]; // planes for any stage to use
     float *brightness; // the picture so far
+    float outcrop;     // the tint of steep slopes, where rock shows through the dust
     YocoPlace dune_fields[YOCO_MOST_DUNE_FIELDS]; // those drawn so far
     int dune_field_count;
     YocoImage image;

@@ -9,8 +9,8 @@ enum { BLUR_REACH = 5 };
 // A Gaussian blur, along the columns and then along the rows. Edge pixels repeat outwards.
 static void blur(YocoSimulator *simulator, float *plane, float deviation) {
     int size = simulator->canvas.size, stride = simulator->canvas.stride;
-    int reach = YOCO_MIN((int)(2.5f * deviation) + 1, BLUR_REACH);
-    float weights[2 * BLUR_REACH + 1], total = 0, *source = simulator->scratch[1];
+    int reach = YOCO_CLAMP((int)(2.5f * deviation) + 1, 1, BLUR_REACH);
+    float weights[2 * BLUR_REACH + 1] = {0}, total = 0, *source = simulator->scratch[1];
     for (int tap = -reach; tap <= reach; tap++)
         total += weights[tap + reach] = (float)yoco_exp(-0.5 * tap * tap / deviation / deviation);
     memcpy(source, plane, simulator->area * sizeof(float));
