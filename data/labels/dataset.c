@@ -8,8 +8,10 @@
 #include "data/text/csv.h"
 
 int yoco_class_find(const YocoStrings *classes, const char *name) {
+    YocoPath tidy = yoco_path_format("%s", name);
+    yoco_text_tidy(tidy.text);
     for (size_t i = 0; i < classes->count; i++)
-        if (strcasecmp(classes->items[i], name) == 0)
+        if (strcasecmp(classes->items[i], tidy.text) == 0)
             return (int)i;
     return -1;
 }

@@ -63,7 +63,7 @@ void yoco_dataset_free(YocoDataset *dataset);
 // Whether `path` is a folder, or ends like a file that describes a data set.
 bool yoco_path_is_dataset(const char *path);
 
-// The index of a class, or -1. Classes match by name, in any letter case.
+// The index of a class, or -1. Classes match by name, whatever its letter case and spacing.
 int yoco_class_find(const YocoStrings *classes, const char *name);
 
 static inline int64_t yoco_class_id(const YocoDataset *dataset, size_t class_index) {

@@ -93,12 +93,13 @@ YocoPath yoco_base_resolve(YocoBase *base, const char *entry) {
 
 char *yoco_list_cut_boxes(char *line) {
     // A path may hold spaces, so it runs to the first word that ends like an image's name.
-    for (char *end = line; *(end += strcspn(end, " \t")); end++) {
+    bool is_one_path = yoco_image_has_known_extension(line);
+    for (char *end = line; !is_one_path && *(end += strcspn(end, " \t")); end++) {
         char space = *end, *word = end;
         while (word > line && word[-1] != ' ' && word[-1] != '\t')
             word--;
         *end = '\0';
-        if (yoco_image_has_known_extension(word) && !yoco_image_has_known_extension(end + 1))
+        if (yoco_image_has_known_extension(word))
             return end + 1;
         *end = space;
     }

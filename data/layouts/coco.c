@@ -48,8 +48,7 @@ static void read_category(Coco *coco, const YocoJsonValue *category, YocoPlace p
                   place.file, place.line);
         return;
     }
-    YocoPath trimmed = yoco_path_format("%s", name);
-    int class_index = yoco_reader_class(reader, yoco_text_trim(trimmed.text), place);
+    int class_index = yoco_reader_class(reader, name, place);
     if (class_index < 0)
         return;
     reader->dataset->class_ids[class_index] = id;

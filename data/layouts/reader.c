@@ -25,15 +25,20 @@ void yoco_problems_add(YocoReader *reader, YocoProblems *problems, YocoPlace pla
 
 int yoco_reader_class(YocoReader *reader, const char *name, YocoPlace place) {
     YocoStrings *classes = &reader->dataset->classes;
+    YocoPath tidy = yoco_path_format("%s", name);
     char folded[YOCO_MAX_CLASS_NAME];
-    YocoKey key = {folded, strlen(name)};
-    if (key.size == 0 || key.size > sizeof folded || strpbrk(name, "\n\r"))
-        YOCO_STOP(reader, "%s:%d: a class's name must be one line of 1 to %d bytes", place.file,
-                  place.line, YOCO_MAX_CLASS_NAME);
+    YocoKey key = {folded, strlen(yoco_text_tidy(tidy.text))};
+    bool is_sound = key.size >= 1 && key.size <= sizeof folded;
+    for (size_t i = 0; is_sound && i < key.size; i++) {
+        unsigned char letter = (unsigned char)tidy.text[i];
+        folded[i] = (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+        is_sound = letter >= ' ';
+    }
+    if (!is_sound)
+        YOCO_STOP(reader, "%s:%d: a class's name must be 1 to %d bytes, with no control character",
+                  place.file, place.line, YOCO_MAX_CLASS_NAME);
     if (!reader->ok)
         return -1;
-    for (size_t i = 0; i < key.size; i++)
-        folded[i] = (char)(name[i] >= 'A' && name[i] <= 'Z' ? name[i] - 'A' + 'a' : name[i]);
     size_t index = yoco_index_get(&reader->classes, key);
     if (index != YOCO_ABSENT)
         return (int)index;
@@ -42,7 +47,7 @@ int yoco_reader_class(YocoReader *reader, const char *name, YocoPlace place) {
                   YOCO_MAX_CLASSES);
     reader->ok = reader->ok &&
                  yoco_index_set(&reader->classes, key, classes->count, reader->error) &&
-                 yoco_strings_add(classes, name, reader->error);
+                 yoco_strings_add(classes, tidy.text, reader->error);
     return reader->ok ? (int)classes->count - 1 : -1;
 }
 
@@ -207,6 +212,12 @@ void yoco_reader_choose_in(YocoReader *reader, const char *folder, const char *e
         if (split >= 0 && yoco_path_has_extension(entries.items[i], extension))
             reader->ok = yoco_strings_add(&splits[split], entries.items[i], reader->error);
     }
-    yoco_strings_free(&entries);
     yoco_reader_choose(reader, folder, splits, chosen);
+    for (size_t i = 0; chosen->count && i < entries.count; i++) {
+        const char *entry = entries.items[i];
+        if (yoco_split_index(yoco_path_stem(entry)) < 0 &&
+            (yoco_image_has_known_extension(entry) || yoco_path_is_folder(entry)))
+            YOCO_NOTE(reader, (YocoPlace){entry, 0}, "left out, as it lies beside the splits");
+    }
+    yoco_strings_free(&entries);
 }

@@ -40,6 +40,8 @@ static void read_row(YocoReader *reader, const YocoIndex *by_name, Columns colum
     if (!yoco_number_parse(sun, &degrees) || fabs(degrees) > 360)
         YOCO_FAULT(reader, place, "the sun is '%.40s'; expected degrees up to 360, such as 270.5",
                    sun);
+    else if (index != YOCO_ABSENT && fabs(reader->drafts[index].sample.sun - degrees) > 0)
+        YOCO_FAULT(reader, place, "an earlier row gives %s another sun", file);
     else if (index != YOCO_ABSENT)
         reader->drafts[index].sample.sun = degrees;
     else if (!reader->dataset->split)

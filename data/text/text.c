@@ -111,6 +111,18 @@ char *yoco_text_word(char **rest) {
     return *word ? word : NULL;
 }
 
+char *yoco_text_tidy(char *text) {
+    char *to = text, *rest = text;
+    for (const char *word; (word = yoco_text_word(&rest));) {
+        if (to > text)
+            *to++ = ' ';
+        while (*word)
+            *to++ = *word++;
+    }
+    *to = '\0';
+    return text;
+}
+
 char *yoco_utf8_encode(char *to, uint32_t code) {
     static const uint8_t marks[] = {0, 0xc0, 0xe0, 0xf0};
     int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);

@@ -32,6 +32,9 @@ void yoco_lines_close(YocoLines *lines);
 // Cuts white space, no-break spaces included, from both ends, in place.
 char *yoco_text_trim(char *text);
 
+// Trims, and makes each run of white space one plain space, in place.
+char *yoco_text_tidy(char *text);
+
 // Cuts the next word off `*rest`, in place. NULL when there is none.
 char *yoco_text_word(char **rest);
 

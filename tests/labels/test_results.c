@@ -21,7 +21,7 @@ static bool read_results(const char *text) {
 
 static void names_come_before_ids(void) {
     REQUIRE(read_results("[{'file_name': 'C:\\\\x\\\\b.png', 'image_id': 1, 'category_name': "
-                         "'SAND', 'category_id': 0, " REST
+                         "' SAND ', 'category_id': 0, " REST
                          ", {'image_id': 1, 'category_id': 1, " REST
                          ", {'image_id': 'a', 'category_id': 0, " REST
                          ", {'file_name': 'a.png', 'category_name': 'rock', " REST

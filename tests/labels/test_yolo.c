@@ -6,7 +6,7 @@ static const YocoBox middle = {40, 20, 20, 10};
 
 static void files_from_any_editor_read_alike(void) {
     put("a/classes.txt", "\xef\xbb\xbf"
-                         "crater \r\nsand dune\r\n\r\n");
+                         "crater \r\nsand\xc2\xa0 dune\r\n\r\n");
     put_image("a/images/x.jpg.d/one.jpg.PNG");
     put("a/labels/x.jpg.d/one.jpg.txt", "\xef\xbb\xbf"
                                         "1\t.5  0.5 2e-1 0.2 \r\n\r\n0.0" MIDDLE);
