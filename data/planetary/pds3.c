@@ -111,7 +111,9 @@ static bool follow_pointer(YocoSource *source, const YocoOdl *odl, char *pointer
          !yoco_keyword_count(&odl->file, "RECORD_BYTES", YOCO_LABEL_REQUIRED, &unit, error)))
         return false;
     double offset = (double)(number - 1) * (double)unit;
-    if (offset < (name ? 0 : (double)odl->size) || offset > 0x1p50 || unit == 0)
+    // Some writers let a label spill into the first record of pixels, but never past it.
+    bool in_label = !name && (number < 2 || offset + (double)unit < (double)odl->size);
+    if (in_label || number < 1 || offset > 0x1p50 || unit == 0)
         return YOCO_FAIL(error, "^IMAGE does not point to pixels: has the label been edited?");
     if (!name && source->input.head[0] == 0xef)
         return YOCO_FAIL(error, "a text editor has added a byte order mark, and moved the pixels");

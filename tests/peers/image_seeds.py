@@ -90,7 +90,9 @@ def write_planetary() -> None:
             'NOTE = "two\n lines"\nGROUP = G\n LINES = (1, {2, 3}) <m>\nEND_GROUP\n'
             f"OBJECT = IMAGE\n LINES = 13\n LINE_SAMPLES = 19\n{keys}END_OBJECT = IMAGE\nEND\n"
         )
-        place(f"pds3/{name}.img").write_bytes(label.replace("\n", "\r\n").encode().ljust(512) + pixels)
+        place(f"pds3/{name}.img").write_bytes(
+            label.replace("\n", "\r\n").encode().ljust(512) + pixels
+        )
 
     def vicar(name: str, keys: str, pixels: bytes) -> None:
         label = f"LBLSIZE=200 NL=13 NS=19 {keys} TASK='IT''S' NL=(1,'A B')"
