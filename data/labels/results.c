@@ -76,11 +76,12 @@ static size_t find_by_name(const Results *results, const char *name) {
 }
 
 static bool list_once(YocoStrings *list, const char *name, int64_t id, YocoError *error) {
-    if (list->count >= MOST_LISTED)
+    if (list->count > MOST_LISTED)
         return true;
     YocoPath text =
         name ? yoco_path_format("%s", name) : yoco_path_format("id %lld", (long long)id);
-    return yoco_strings_find(list, text.text) >= 0 || yoco_strings_add(list, text.text, error);
+    return yoco_strings_find(list, text.text) >= 0 ||
+           yoco_strings_add(list, list->count < MOST_LISTED ? text.text : "...", error);
 }
 
 static bool find_image(Results *results, const YocoJsonValue *item, size_t *image) {
@@ -146,10 +147,8 @@ static bool read_list(Results *results, const char *path, const YocoJsonValue *l
             return YOCO_FAIL_IN(results->error, "%s:%d", path, (int)item->line);
     YocoPath unknown = yoco_strings_join(&results->unknown_images);
     return results->unknown_count == 0 ||
-           YOCO_FAIL(results->error,
-                     "%s: %zu detections are of images that the data set lacks: %s%s", path,
-                     results->unknown_count, unknown.text,
-                     results->unknown_images.count == MOST_LISTED ? ", ..." : "");
+           YOCO_FAIL(results->error, "%s: %zu detections are of images that the data set lacks: %s",
+                     path, results->unknown_count, unknown.text);
 }
 
 YocoDetections *yoco_results_read(const char *path, const YocoDataset *dataset,

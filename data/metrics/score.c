@@ -76,7 +76,7 @@ static void score_range(const YocoOutcome *outcomes, size_t count, int range, si
                 add_hit(&curves[threshold], outcome->rank, objects);
         }
     double *figures = scores->figures, unit = objects ? 1 : NAN;
-    double share = unit / YOCO_THRESHOLDS / (double)YOCO_MAX(objects, 1);
+    double chances = objects ? (double)objects * YOCO_THRESHOLDS : NAN;
     double precision = 0, hits = 0, hits_of_1 = 0, hits_of_10 = 0;
     for (Curve *curve = curves; curve < curves + YOCO_THRESHOLDS; curve++) {
         precision += average_precision(curve);
@@ -85,13 +85,13 @@ static void score_range(const YocoOutcome *outcomes, size_t count, int range, si
         hits_of_10 += (double)curve->hits_of_10;
     }
     figures[range ? YOCO_AP_SMALL + range - 1 : YOCO_AP] = unit * precision / YOCO_THRESHOLDS;
-    figures[YOCO_AR + range] = hits * share;
+    figures[YOCO_AR + range] = hits / chances;
     if (range > 0)
         return;
     figures[YOCO_AP50] = unit * average_precision(&curves[0]);
     figures[YOCO_AP75] = unit * average_precision(&curves[5]);
-    figures[YOCO_AR1] = hits_of_1 * share;
-    figures[YOCO_AR10] = hits_of_10 * share;
+    figures[YOCO_AR1] = hits_of_1 / chances;
+    figures[YOCO_AR10] = hits_of_10 / chances;
     for (int level = 0; level < YOCO_RECALL_POINTS; level++)
         scores->precision[level] = unit * curves[0].precision[level];
     scores->objects = objects;
