@@ -43,7 +43,7 @@ static void narrow_by_stretching(YocoSource *source, const YocoImage *image, Yoc
     uint16_t *to = narrow->pixels;
     for (const float *from = picture.pixels; count--; from += colours, to += channels)
         for (int c = 0; c < channels && !isnan(*from); c++)
-            to[c] = c < colours ? (uint16_t)(from[c] * 65535.0 + 0.5) : UINT16_MAX;
+            to[c] = c < colours ? (uint16_t)lround(from[c] * 65535.0) : UINT16_MAX;
     yoco_picture_free(&picture);
     say("%s: PNG cannot hold these %s values, so %g to %g became 0 to 65535; .npy keeps them",
         source->path, yoco_sample_name(image->type), stretch.black, stretch.white);

@@ -81,7 +81,7 @@ static bool read_array(const YocoInput *input, YocoArray *array, YocoError *erro
     size_t count = yoco_array_count(array), size = yoco_sample_size(array->type);
     if (ok)
         array->values = yoco_input_load(input, cursor.position + length, count * size, error);
-    ok = array->values != NULL;
+    ok = ok && array->values;
     if (ok)
         yoco_samples_reorder(array->values, count, size, *value_of(header, "descr") == '>');
     ok = ok && (*value_of(header, "fortran_order") != 'T' || reverse_axes(array, error));

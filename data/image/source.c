@@ -19,8 +19,8 @@ bool yoco_source_set_size(YocoSource *source, int64_t width, int64_t height, Yoc
 
 void yoco_source_add_no_data(YocoSource *source, double value) {
     // Labels give a float32 in decimal, often rounded to just beyond the largest there is.
-    if (source->stored.type == YOCO_SAMPLE_F32)
-        value = (float)YOCO_CLAMP(value, -FLT_MAX, FLT_MAX) + (value - value);
+    if (source->stored.type == YOCO_SAMPLE_F32 && isfinite(value))
+        value = (float)YOCO_CLAMP(value, -FLT_MAX, FLT_MAX);
     YocoNoData *no_data = &source->no_data;
     for (int i = 0; i < no_data->count; i++)
         if (no_data->values[i] == value)
@@ -92,7 +92,7 @@ static bool read_window(YocoSource *source, YocoWindow window, YocoImage *image,
         return YOCO_FAIL(error, "a window of %d x %d at %d, %d is not inside the image",
                          window.width, window.height, window.left, window.top);
     window = yoco_orientation_stored_window(source->orientation, &source->stored, window);
-    if (source->read)
+    if (!source->decode)
         return decode(source, window, image, error) && make_upright(source, image, error);
     if (!source->stored.pixels) {
         YocoImage decoded;

@@ -36,8 +36,11 @@ bool yoco_stretch_estimate(YocoSource *source, YocoStretch *stretch, YocoError *
 void yoco_stretch_apply(const YocoStretch *stretch, const YocoImage *image, int channels,
                         float *pixels);
 
-// The fast path for `count` pixels of 8 bits, which ignores no-data.
 typedef struct {
+    // Each sample alone, as if it were a grey pixel.
+    void (*stretch_samples)(const YocoStretch *stretch, const double *from, size_t count,
+                            float *to);
+    // `count` pixels of 8 bits. It ignores no-data.
     void (*scale_bytes)(const uint8_t *from, int from_channels, size_t count, int channels,
                         float *to);
 } YocoStretchKernels;

@@ -50,7 +50,13 @@ static void written_pngs_read_back_and_are_small(void) {
 enum { SIZE = 264 };
 
 static uint64_t digest_png_and_stretch(YocoIsa isa, const uint8_t *row, const uint8_t *above) {
-    uint64_t digest = 0;
+    double deep[SIZE];
+    float levels[SIZE];
+    for (int i = 0; i < SIZE; i++)
+        deep[i] = row[i] < 8 ? INFINITY : row[i];
+    YocoStretch stretch = {20, 231, {{row[100]}, 1}};
+    YOCO_SIMD_PICK(isa, yoco_stretch_kernels)->stretch_samples(&stretch, deep, SIZE, levels);
+    uint64_t digest = yoco_hash(0, levels, sizeof levels);
     for (int step = 1; step <= 4; step++) {
         uint8_t filtered[SIZE + 1];
         float scaled[SIZE * 3];

@@ -88,7 +88,8 @@ static void windows_equal_the_whole_in_any_order(void) {
         REQUIRE(yoco_raster_read(&raster, (YocoWindow){4000, tops[turn], 100, 60}, &part, &error));
         for (int i = 0; i < 100 * 60; i++) {
             int place = (tops[turn] + i / 100) * WIDTH + 4000 + i % 100, value = place / 7 % 1001;
-            CHECK(part.pixels[i] == whole.pixels[place] && fabs(part.pixels[i] * 1000 - value) < 3);
+            CHECK(part.pixels[i] == whole.pixels[place] &&
+                  fabsf(part.pixels[i] * 1000 - value) < 3);
         }
         yoco_picture_free(&part);
     }

@@ -149,7 +149,7 @@ def test_planetary_files(data, decode):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             product = pdr.read(str(labels[0] if labels and path not in labels else path))
-            names = [name for name in product.keys() if "HISTOGRAM" not in name]
+            names = filter(lambda name: "HISTOGRAM" not in name, product.keys())
             theirs = next(product[n] for n in names if isinstance(product[n], np.ndarray))
         assert_same(decode(path), np.moveaxis(theirs, 0, 2) if theirs.ndim == 3 else theirs, path)
 
