@@ -19,7 +19,8 @@ ISAS := portable $(if $(filter x86_64% amd64%,$(MACHINE)),avx2 avx512) \
         $(if $(filter aarch64-% arm64%,$(MACHINE)),neon)
 FLAGS_portable =
 FLAGS_avx2 = -DYOCO_SIMD_AVX2 -mavx2 -mfma
-FLAGS_avx512 = -DYOCO_SIMD_AVX512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512bf16 -mfma
+FLAGS_avx512 = -DYOCO_SIMD_AVX512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512bf16 \
+               -mfma -mprfchw
 FLAGS_neon = -DYOCO_SIMD_NEON
 
 sources = $(sort $(wildcard $(foreach folder,$(1),$(folder)/*.c $(folder)/*/*.c)))

@@ -32,6 +32,7 @@ void yoco_convolution_naive_backward(const YocoConvolution *layer, const float *
 typedef struct {
     size_t packed, scratch;
     const char *algorithm;
+    bool bf16;            // under that precision, narrow layers and large tiles stay in fp32
     double multiply_adds; // that the algorithm really does, for each product of the pass
 } YocoConvolutionNeeds;
 

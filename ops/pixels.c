@@ -27,7 +27,7 @@ static void copy_part(void *context, size_t part, int worker) {
 void yoco_copy(const YocoCpu *cpu, YocoShape shape, const YocoReader *from, const YocoWriter *to,
                float *scratch) {
     size_t parts = YOCO_CLAMP(yoco_element_count(shape) / LEAST_FLOATS_A_PART, 1, MOST_PARTS);
-    Copy copy = {YOCO_SIMD_PICK(cpu->isa, yoco_pixel_kernels),
+    Copy copy = {YOCO_SIMD_PICK(yoco_isa_for(cpu, shape.channels), yoco_pixel_kernels),
                  from,
                  to,
                  yoco_pixel_count(shape),
@@ -35,7 +35,7 @@ void yoco_copy(const YocoCpu *cpu, YocoShape shape, const YocoReader *from, cons
                  shape.channels,
                  scratch};
     yoco_parallel_for(cpu->pool, parts, copy_part, &copy);
-    copy.kernels->add_partial_sums(to, scratch, shape.channels, parts, true);
+    copy.kernels->add_partial_sums(to, scratch, shape.channels, parts);
 }
 
 size_t yoco_copy_scratch(int channels) {

@@ -25,7 +25,9 @@ static void add_work(Measurement *total, const YocoCpu *cpu, const YocoConvoluti
     double taps = (double)layer->size * layer->size * layer->input.channels;
     YocoConvolutionNeeds needs = yoco_convolution_needs(cpu, layer, backward);
     total->operations += 2 * products * taps * (double)yoco_element_count(output);
-    total->done_operations += 2 * products * needs.multiply_adds;
+    // The peak is that of the chosen precision, and fp32 runs at half of bf16's.
+    int handicap = cpu->precision == YOCO_BF16 && !needs.bf16 ? 2 : 1;
+    total->done_operations += 2 * products * handicap * needs.multiply_adds;
     total->bytes += products * sizeof(float) *
                     (taps * layer->filters + (double)yoco_element_count(layer->input) +
                      (double)yoco_element_count(output));

@@ -69,7 +69,7 @@ INLINE Vector vector_if_greater(Vector a, Vector b, Vector yes, Vector no) {
 }
 
 // ---- bf16: the top half of a float. A lane holds two, and the dot product takes both. ----
-#define YOCO_SIMD_HAS_BF16
+#define HAS_BF16 true
 
 INLINE Vector vector_dot_bf16(Vector a, Vector b, Vector c) {
     return _mm512_dpbf16_ps(c, (__m512bh)a, (__m512bh)b);

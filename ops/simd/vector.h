@@ -27,13 +27,16 @@
 #define UNROLL _Pragma("GCC unroll 32")
 #endif
 // Only a hint, so it may point past the array; going through an integer makes that legal C.
-#define PREFETCH(array, index)                                                                     \
-    __builtin_prefetch((const void *)((uintptr_t)(array) + (index) * sizeof *(array)), 0, 2)
+#define HINT(array, index, write, level)                                                           \
+    __builtin_prefetch((const void *)((uintptr_t)(array) + (index) * sizeof *(array)), write, level)
 #else
 #define INLINE static inline
 #define UNROLL
-#define PREFETCH(array, index) ((void)(array), (void)(index))
+#define HINT(array, index, write, level) ((void)(array), (void)(index))
 #endif
+
+#define PREFETCH(array, index) HINT(array, index, 0, 2)
+#define PREFETCH_TO_WRITE(array, index) HINT(array, index, 1, 3)
 
 #if defined(YOCO_SIMD_AVX512)
 #include "ops/simd/avx512.h"
@@ -45,7 +48,8 @@
 #include "ops/simd/portable.h"
 #endif
 
-#ifndef YOCO_SIMD_HAS_BF16 // then these are never reached: see yoco_isa_has_bf16()
+#ifndef HAS_BF16 // then these are never reached: see yoco_isa_has_bf16()
+#define HAS_BF16 false
 #define vector_dot_bf16 vector_multiply_add
 #define vector_store_bf16(to, value) vector_store((void *)(to), value)
 #define vector_store_bf16_half(to, value, second) ((void)(second), vector_store(to, value))

@@ -17,6 +17,9 @@
             action(first_channel, ((channels)-first_channel) % LANES);                             \
     } while (0)
 
+// Within a block of pixels, one vector of channels keeps its constants and its sums in registers.
+enum { BLOCK_PIXELS = 16 };
+
 INLINE Vector load_if_present(const float *values, int channel, int lanes) {
     return values ? vector_load_up_to(values + channel, lanes) : vector_set(0);
 }
@@ -32,6 +35,10 @@ typedef struct {
     int lanes;
     Vector scale, shift, slope, tilt, offset;
 } Reading;
+
+INLINE ReadMode read_mode(const YocoReader *reader) {
+    return reader->gradient ? READ_GRADIENT : reader->scale ? READ_ACTIVATED : READ_PLAIN;
+}
 
 // Runs `action(mode)` with the reader's mode as a constant.
 #define WITH_READ_MODE(reader, action)                                                             \
@@ -119,6 +126,15 @@ INLINE void write_vector(Writing *writing, size_t index, Vector value) {
     }
     writing->sum = vector_add(writing->sum, value);
     writing->product_sum = vector_multiply_add(value, factor, writing->product_sum);
+}
+
+INLINE void prefetch_for_writing(const Writing *writing, size_t index) {
+    if (writing->data)
+        PREFETCH_TO_WRITE(writing->data, index);
+    if (writing->addend)
+        PREFETCH(writing->addend, index);
+    if (writing->activated.data)
+        PREFETCH(writing->activated.data, index);
 }
 
 INLINE void end_writing(const Writing *writing, int channels) {

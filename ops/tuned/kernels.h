@@ -8,11 +8,17 @@
 #include "ops/simd/dispatch.h"
 #include "ops/tuned/schemes.h"
 
-// Scratch rows are padded to the widest vector, so kernels may load and store whole vectors there.
-enum { YOCO_WIDEST_VECTOR = 16 };
+enum { YOCO_WIDEST_VECTOR = 16, YOCO_HALF_VECTOR = 8 };
 
+// Scratch rows are padded, so that kernels may load and store whole vectors there.
 static inline size_t yoco_padded(int channels) {
-    return (size_t)YOCO_ROUND_UP(channels, YOCO_WIDEST_VECTOR);
+    return (size_t)(channels <= YOCO_HALF_VECTOR ? YOCO_HALF_VECTOR
+                                                 : YOCO_ROUND_UP(channels, YOCO_WIDEST_VECTOR));
+}
+
+// Half-empty vectors are slower than narrower ones, and every instruction set gives the same bits.
+static inline YocoIsa yoco_isa_for(const YocoCpu *cpu, int channels) {
+    return cpu->isa == YOCO_ISA_AVX512 && channels <= YOCO_HALF_VECTOR ? YOCO_ISA_AVX2 : cpu->isa;
 }
 
 // ---- pixels_simd.c ----
@@ -26,9 +32,9 @@ typedef struct {
     // Moves `count` pixels.
     void (*copy)(const YocoReader *from, size_t from_pixel, const YocoWriter *to, size_t to_pixel,
                  size_t count, int channels, float *partial_sums);
-    // Adds the parts to the writer's sums, which start from zero if `first`.
-    void (*add_partial_sums)(const YocoWriter *writer, const float *all, int channels, size_t parts,
-                             bool first);
+    // Sets the writer's sums, if it has any, to the parts' total.
+    void (*add_partial_sums)(const YocoWriter *writer, const float *all, int channels,
+                             size_t parts);
     // total[i] += rows[0,i] + rows[1,i] + ..., in that order.
     void (*add_rows)(const float *rows, size_t row_count, size_t stride, float *total,
                      size_t count);
@@ -37,13 +43,14 @@ YOCO_SIMD_DECLARE(YocoPixelKernels, yoco_pixel_kernels);
 
 // ---- multiply_simd.c ----
 
-// c[i,j] = sum over k of a[i,k] * b[k,j]. The columns are a multiple of the widest vector.
+// c[i,j] = sum over k of a[i,k] * b[k,j]. The columns are a whole number of vectors.
 typedef struct {
     size_t rows, columns, depth;
     const float *a, *b;
     float *c;
     size_t a_row_stride, a_depth_stride, b_stride, c_stride;
     bool accumulate;
+    bool bf16;             // each element of a and b is two values, for steps 2k and 2k + 1
     const float *upcoming; // memory to bring into the cache meanwhile
     size_t upcoming_size;
 } YocoProduct;
@@ -64,20 +71,31 @@ typedef struct {
     int tiles_down, tiles_across;
 } YocoTiling;
 
+// A bf16 product takes its values in pairs along its depth: that is the channels, except for the
+// weights' gradient, which sums over the tiles.
+typedef enum { YOCO_FLOATS, YOCO_CHANNEL_PAIRS, YOCO_TILE_PAIRS } YocoTileFormat;
+
 // Transformed tiles in scratch space: [points, tiles, channels].
 typedef struct {
     float *data;
-    size_t point_stride, tile_stride;
+    size_t point_stride, tile_stride; // in floats; for tile pairs, from one pair to the next
+    YocoTileFormat format;
 } YocoTiles;
 
+static inline float *yoco_tile_at(const YocoTiles *tiles, size_t tile) {
+    return tiles->data + (tiles->format == YOCO_TILE_PAIRS ? tile / 2 : tile) * tiles->tile_stride;
+}
+
 typedef struct {
-    // B d B': windows of `in` to points.
-    void (*gather)(const YocoTiling *tiling, const YocoReader *in, YocoRange tiles, YocoTiles to);
+    // B d B': windows of `in` to points, in each of `to` [2] that has data.
+    void (*gather)(const YocoTiling *tiling, const YocoReader *in, YocoRange tiles,
+                   const YocoTiles *to);
     // A m A': points to tiles of `out`.
     void (*scatter)(const YocoTiling *tiling, YocoTiles from, YocoRange tiles,
                     const YocoWriter *out, float *partial_sums);
     // A' y A: tiles of a tensor shaped like `out` to points, the transpose of scatter.
-    void (*spread)(const YocoTiling *tiling, const YocoReader *out, YocoRange tiles, YocoTiles to);
+    void (*spread)(const YocoTiling *tiling, const YocoReader *out, YocoRange tiles,
+                   const YocoTiles *to);
 } YocoTileKernels;
 YOCO_SIMD_DECLARE(YocoTileKernels, yoco_tile_kernels);
 
@@ -88,17 +106,22 @@ YOCO_SIMD_DECLARE(YocoTileKernels, yoco_tile_kernels);
 typedef struct {
     float *data;
     size_t rows, columns, panel; // `columns` is padded
+    bool bf16;                   // rows are stored in pairs
 } YocoPanels;
 
 static inline size_t yoco_panel_width(const YocoPanels *panels, size_t first_column) {
     return YOCO_MIN(panels->panel, panels->columns - first_column);
 }
 
+static inline size_t yoco_panel_height(const YocoPanels *panels) {
+    return panels->bf16 ? panels->rows / 2 : panels->rows;
+}
+
 // The extra line keeps the points from all falling into one set of the cache.
 static inline size_t yoco_panel_offset(const YocoPanels *panels, size_t point,
                                        size_t first_column) {
-    return point * (panels->rows * panels->columns + YOCO_WIDEST_VECTOR) +
-           first_column * panels->rows;
+    return point * (yoco_panel_height(panels) * panels->columns + YOCO_WIDEST_VECTOR) +
+           first_column * yoco_panel_height(panels);
 }
 
 // A block of one panel: at most YOCO_WIDEST_VECTOR rows.

@@ -1,71 +1,106 @@
 #include "ops/tuned/layout.h"
 
-#define TUNE(name, value) (getenv(#name) ? atol(getenv(#name)) : (value))
+#define TUNE(name, value) (size_t)(getenv(#name) ? atol(getenv(#name)) : (value))
 // Sizes in floats. They were tuned on cores with 1 MB of L2 cache and a share of 32 MB of L3.
-#define NARROW_WEIGHTS TUNE(NW, 100000)
-#define NARROW_CHUNK TUNE(NC, 100000)
-#define WIDE_CHUNK TUNE(WC, 2500000)
+#define SMALL_WEIGHTS TUNE(NW, 100000)
+#define MEDIUM_WEIGHTS TUNE(MW, 400000)
+#define SMALL_CHUNK TUNE(NC, 100000)
+#define LARGE_CHUNK TUNE(WC, 1500000)
 #define LEAST_WIDE_TILES TUNE(WT, 128)
+#define LEAST_OWN_TILES TUNE(OT, 20)
+#define GROUP_TILES TUNE(GT, 160)
+#define MOST_GROUP_WEIGHTS TUNE(GW, 2000000)
 // Fetching a transformed weight from memory takes as long as using it on this many tiles.
 #define TILES_A_FETCH TUNE(TF, 24)
+#define TRANSFORM_COST TUNE(TC, 12)
+enum { MOST_GROUPS = 64 };
 
-static YocoTiling tile(YocoSchemeName scheme, YocoShape in, YocoShape out) {
+static size_t squared(int side) {
+    return (size_t)side * side;
+}
+
+static YocoLayout tiled(YocoSchemeName scheme, YocoShape in, YocoShape out, bool bf16) {
     int side = SCHEMES[scheme].outputs;
-    return (YocoTiling){scheme, in, out, YOCO_DIVIDE_UP(out.height, side),
-                        YOCO_DIVIDE_UP(out.width, side)};
+    YocoTiling tiling = {scheme, in, out, YOCO_DIVIDE_UP(out.height, side),
+                         YOCO_DIVIDE_UP(out.width, side)};
+    return (YocoLayout){tiling, bf16,
+                        .tiles = (size_t)out.batch * tiling.tiles_down * tiling.tiles_across};
 }
 
-static size_t tile_count(const YocoTiling *tiling) {
-    return (size_t)tiling->out.batch * tiling->tiles_down * tiling->tiles_across;
+// In multiply-adds for each pair of an input and an output channel.
+static double cost(const YocoLayout *layout) {
+    const YocoScheme *scheme = &SCHEMES[layout->tiling.scheme];
+    double products = (double)squared(scheme->products) * layout->tiles +
+                      squared(scheme->weight_points) * TILES_A_FETCH;
+    double transforms = (double)squared(scheme->in_points) / layout->tiling.out.channels +
+                        (double)squared(scheme->out_points) / layout->tiling.in.channels;
+    return products / (1 + layout->bf16) + transforms * layout->tiles * TRANSFORM_COST;
 }
 
-static size_t point_count(const YocoTiling *tiling) {
-    return (size_t)SCHEMES[tiling->scheme].points * SCHEMES[tiling->scheme].points;
-}
-
-static size_t cost(const YocoTiling *tiling) {
-    return point_count(tiling) * (tile_count(tiling) + TILES_A_FETCH);
-}
-
-// Large tiles multiply less, but waste more at the edges and have more weights to fetch.
-static YocoTiling choose_tiling(const YocoConvolution *layer, bool backward) {
+// Large tiles multiply less, but waste more at the edges and have more weights to fetch. They also
+// magnify rounding, which fp32 can afford and bf16 cannot.
+static YocoLayout choose_scheme(const YocoCpu *cpu, const YocoConvolution *layer, bool backward) {
     static const YocoSchemeName choices[2][3][2] = {
         {{POINTWISE, POINTWISE}, {POINTWISE_DOWN, POINTWISE_DOWN}, {POINTWISE_UP, POINTWISE_UP}},
         {{SAME_2, SAME_4}, {DOWN_2, DOWN_4}, {UP_2, UP_4}}};
     const YocoSchemeName *pair = choices[layer->size == 3][layer->stride == 1 ? 0 : 1 + backward];
     YocoShape output = yoco_convolution_output(layer);
     YocoShape in = backward ? output : layer->input, out = backward ? layer->input : output;
-    YocoTiling small = tile(pair[0], in, out), large = tile(pair[1], in, out);
+    bool bf16 = cpu->precision == YOCO_BF16 && in.channels % 2 == 0 &&
+                YOCO_MIN(in.channels, out.channels) >= 32;
+    YocoLayout small = tiled(pair[0], in, out, bf16), large = tiled(pair[1], in, out, false);
     return cost(&small) <= cost(&large) ? small : large;
 }
 
-static void choose_chunks(YocoLayout *layout, bool backward) {
-    const YocoTiling *tiling = &layout->tiling;
-    size_t in = yoco_padded(tiling->in.channels), out = yoco_padded(tiling->out.channels);
-    size_t per_tile = layout->points * (in + out);
-    layout->narrow =
-        layout->points * tiling->in.channels * tiling->out.channels <= (size_t)NARROW_WEIGHTS;
-    layout->groups = 1;
-    size_t most = YOCO_MAX(WIDE_CHUNK / per_tile, (size_t)LEAST_WIDE_TILES);
-    if (layout->narrow) {
-        most = YOCO_CLAMP(NARROW_CHUNK / per_tile / 24 * 24, 24, 192);
-        // Backward, each group has a weight gradient of its own to add up, so there are fewer.
-        size_t wanted = backward ? YOCO_MAX(2 * (size_t)tiling->in.batch, 8) : YOCO_TILE_PARTS;
-        layout->groups = YOCO_CLAMP(layout->tiles / 24, 1, YOCO_MIN(wanted, YOCO_TILE_PARTS));
+// With few weights, they and a chunk share the L2 cache. With many, they stream past the chunk,
+// which must be large enough to be worth the trip.
+static size_t tiles_a_chunk(const YocoLayout *layout, size_t weights) {
+    const YocoScheme *scheme = &SCHEMES[layout->tiling.scheme];
+    size_t per_tile = squared(scheme->in_points) * yoco_padded(layout->tiling.in.channels) +
+                      squared(scheme->out_points) * yoco_padded(layout->tiling.out.channels);
+    if (weights > MEDIUM_WEIGHTS)
+        return YOCO_CLAMP(LARGE_CHUNK / per_tile, LEAST_WIDE_TILES, 2 * LEAST_WIDE_TILES);
+    return YOCO_CLAMP(SMALL_CHUNK / per_tile, 24, 192);
+}
+
+static void choose_groups(YocoLayout *layout, size_t threads, bool backward) {
+    const YocoScheme *scheme = &SCHEMES[layout->tiling.scheme];
+    size_t weights =
+        squared(scheme->weight_points) * layout->tiling.in.channels * layout->tiling.out.channels;
+    bool pointwise = scheme->products == 1;
+    layout->unit =
+        YOCO_CLAMP(layout->tiles / 128 * 2, pointwise ? 6 : 2, pointwise ? 48 : 12); // even
+    layout->units = YOCO_DIVIDE_UP(layout->tiles, layout->unit);
+    size_t most = YOCO_MAX(tiles_a_chunk(layout, weights) / layout->unit, 1);
+    if (backward) { // the groups fix the order of the weights' sums, so the threads have no say
+        size_t least =
+            (weights > SMALL_WEIGHTS ? GROUP_TILES : GROUP_TILES * 3 / 2) * (pointwise ? 3 : 1);
+        layout->groups = 1;
+        while (layout->groups < MOST_GROUPS && layout->tiles / least >= 2 * layout->groups &&
+               weights <= MOST_GROUP_WEIGHTS)
+            layout->groups *= 2;
+        layout->shared = layout->groups % threads && layout->groups < 3 * threads;
+    } else {
+        layout->shared = weights > SMALL_WEIGHTS && layout->tiles < LEAST_OWN_TILES * threads;
+        layout->groups =
+            YOCO_ROUND_UP(YOCO_DIVIDE_UP(layout->units, most), layout->shared ? 1 : threads);
+        layout->groups = YOCO_MIN(layout->groups, layout->units);
     }
-    size_t per_group = YOCO_DIVIDE_UP(layout->tiles, layout->groups);
-    size_t chunks = YOCO_MAX((per_group + most / 2) / most, 1);
-    layout->chunk = YOCO_DIVIDE_UP(per_group, chunks);
+    size_t per_group = YOCO_DIVIDE_UP(layout->units, layout->groups);
+    layout->chunk_units = YOCO_DIVIDE_UP(per_group, YOCO_MAX((per_group + most / 2) / most, 1));
 }
 
 // Strides of an odd number of cache lines spread rows and points over all of the cache's sets.
 static size_t odd_lines(size_t floats) {
-    return (floats / YOCO_WIDEST_VECTOR | 1) * YOCO_WIDEST_VECTOR;
+    return (YOCO_DIVIDE_UP(floats, YOCO_WIDEST_VECTOR) | 1) * YOCO_WIDEST_VECTOR;
 }
 
-static YocoTiles lay_out_tiles(size_t chunk, int channels) {
-    size_t tile_stride = channels > 64 ? odd_lines(yoco_padded(channels)) : yoco_padded(channels);
-    return (YocoTiles){NULL, odd_lines(chunk * tile_stride), tile_stride};
+static YocoTiles lay_out_tiles(const YocoLayout *layout, int channels, YocoTileFormat format) {
+    format = layout->bf16 ? format : YOCO_FLOATS;
+    size_t row = yoco_padded(channels) / (format == YOCO_CHANNEL_PAIRS ? 2 : 1);
+    size_t rows = layout->chunk_units * layout->unit / (format == YOCO_TILE_PAIRS ? 2 : 1);
+    row = row > 64 ? odd_lines(row) : row;
+    return (YocoTiles){NULL, odd_lines(rows * row), row, format};
 }
 
 static size_t take(size_t *used, size_t floats) {
@@ -74,43 +109,50 @@ static size_t take(size_t *used, size_t floats) {
     return start;
 }
 
-static void place_scratch(YocoLayout *layout, const YocoConvolution *layer, int threads,
+static void place_scratch(YocoLayout *layout, const YocoConvolution *layer, size_t threads,
                           bool backward) {
-    size_t used = 0, points = layout->points;
-    layout->weights_at = take(&used, backward * yoco_panel_offset(&layout->weights, points, 0));
+    const YocoScheme *scheme = &SCHEMES[layout->tiling.scheme];
+    size_t used = 0, weight_points = squared(scheme->weight_points),
+           in_points = squared(scheme->in_points);
+    layout->packed = yoco_panel_offset(&layout->weights, weight_points, 0);
+    layout->weights_at = take(&used, backward * layout->packed);
     layout->partial_sums_at =
-        take(&used, 2 * yoco_padded(layout->tiling.out.channels) * YOCO_TILE_PARTS);
+        take(&used, layout->units * 2 * yoco_padded(layout->tiling.out.channels));
     layout->group_gradients_at =
-        take(&used, backward && layout->narrow ? layout->groups * yoco_weight_count(layer) : 0);
-    layout->in_at = take(&used, points * layout->in.point_stride);
-    layout->out_at = take(&used, points * layout->out.point_stride);
+        take(&used, backward && layout->groups > 1 ? layout->groups * yoco_weight_count(layer) : 0);
+    layout->in_at = take(&used, in_points * layout->in.point_stride);
+    layout->in_again_at = backward && layout->bf16
+                              ? take(&used, in_points * layout->in_again.point_stride)
+                              : layout->in_at;
+    layout->out_at = take(&used, squared(scheme->out_points) * layout->out.point_stride);
     layout->weight_gradient_at =
-        take(&used, backward * yoco_panel_offset(&layout->weight_gradient, points, 0));
+        take(&used, backward * yoco_panel_offset(&layout->weight_gradient, weight_points, 0));
     layout->room = used - layout->in_at;
-    layout->scratch = used + (layout->narrow ? (threads - 1) * layout->room : 0);
+    layout->scratch = used + (layout->shared ? 0 : (threads - 1) * layout->room);
 }
 
 YocoLayout yoco_layout(const YocoCpu *cpu, const YocoConvolution *layer, bool backward) {
-    YocoLayout layout = {.tiling = choose_tiling(layer, backward)};
-    layout.points = point_count(&layout.tiling);
-    layout.tiles = tile_count(&layout.tiling);
-    choose_chunks(&layout, backward);
+    size_t threads = (size_t)yoco_pool_threads(cpu->pool);
+    YocoLayout layout = choose_scheme(cpu, layer, backward);
+    choose_groups(&layout, threads, backward);
 
     int in = layout.tiling.in.channels, out = layout.tiling.out.channels;
     size_t panel = YOCO_SIMD_PICK(cpu->isa, yoco_multiply_kernels)->panel;
-    layout.weights = (YocoPanels){NULL, (size_t)in, yoco_padded(out), panel};
-    layout.weight_gradient = (YocoPanels){NULL, (size_t)out, yoco_padded(in), panel};
-    layout.in = lay_out_tiles(layout.chunk, in);
-    layout.out = lay_out_tiles(layout.chunk, out);
-    place_scratch(&layout, layer, yoco_pool_threads(cpu->pool), backward);
+    layout.weights = (YocoPanels){NULL, (size_t)in, yoco_padded(out), panel, layout.bf16};
+    layout.weight_gradient = (YocoPanels){NULL, (size_t)out, yoco_padded(in), panel, false};
+    layout.in = lay_out_tiles(&layout, in, YOCO_CHANNEL_PAIRS);
+    layout.in_again = lay_out_tiles(&layout, in, YOCO_TILE_PAIRS);
+    layout.spread = lay_out_tiles(&layout, out, YOCO_TILE_PAIRS);
+    layout.out = lay_out_tiles(&layout, out, YOCO_FLOATS);
+    place_scratch(&layout, layer, threads, backward);
     return layout;
 }
 
 YocoConvolutionNeeds yoco_convolution_needs(const YocoCpu *cpu, const YocoConvolution *layer,
                                             bool backward) {
     YocoLayout layout = yoco_layout(cpu, layer, backward);
-    return (YocoConvolutionNeeds){yoco_panel_offset(&layout.weights, layout.points, 0),
-                                  layout.scratch, SCHEMES[layout.tiling.scheme].name,
-                                  (double)layout.points * layout.tiles * layer->input.channels *
-                                      layer->filters};
+    const YocoScheme *scheme = &SCHEMES[layout.tiling.scheme];
+    return (YocoConvolutionNeeds){layout.packed, layout.scratch, scheme->name, layout.bf16,
+                                  (double)squared(scheme->products) * layout.tiles *
+                                      layer->input.channels * layer->filters};
 }

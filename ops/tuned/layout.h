@@ -5,25 +5,27 @@
 
 #include "ops/tuned/kernels.h"
 
-// The most parts that a loop over tiles is cut into.
-enum { YOCO_TILE_PARTS = 64 };
-
-// Tiles go through gather, multiply and scatter a chunk at a time, to stay in the cache.
-//
-// In a narrow layer, the weights and a chunk fit in one core's cache: the tiles are cut into
-// groups, and a thread takes a whole group through all phases. In a wide layer there is one group,
-// and all threads share each phase, so that each reads only its part of the weights.
+// Tiles are counted in units, which make chunks, which make groups.
+// - A unit has one set of partial sums for batch norm.
+// - A chunk goes through gather, multiply and scatter at once, and is sized for the cache.
+// - A group has one partial gradient of the weights.
+// Moving data between cores is slow, so each thread takes whole groups if there are enough.
+// Otherwise the threads share each phase of each chunk.
 typedef struct {
     YocoTiling tiling; // the backward pass goes from the output's gradient to the input's
-    size_t points, tiles, chunk, groups;
-    bool narrow;
-    YocoPanels weights, weight_gradient; // without their data
-    YocoTiles in, out;                   // the same
+    bool bf16, shared;
+    size_t tiles, unit, units, chunk_units, groups;
 
-    // Offsets into the scratch space, in floats. The last three repeat `room` apart for each
-    // thread of a narrow layer.
-    size_t weights_at, partial_sums_at, group_gradients_at, in_at, out_at, weight_gradient_at;
-    size_t room, scratch;
+    // Without their data. Backward, `in_again` is `in` as the weights' gradient takes it, and
+    // `spread` is the layer's input, in the memory that `out` will need later.
+    YocoPanels weights, weight_gradient;
+    YocoTiles in, in_again, spread, out;
+
+    // Offsets into the scratch space, in floats. Unless the phases are shared, those from `in_at`
+    // on repeat `room` apart for each thread.
+    size_t weights_at, partial_sums_at, group_gradients_at;
+    size_t in_at, in_again_at, out_at, weight_gradient_at;
+    size_t room, scratch, packed;
 } YocoLayout;
 
 YocoLayout yoco_layout(const YocoCpu *cpu, const YocoConvolution *layer, bool backward);

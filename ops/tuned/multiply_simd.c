@@ -11,7 +11,7 @@ enum { MOST_VECTORS = REGISTERS / 8, MOST_ROWS = 8, ROWS_AT_FULL_WIDTH = 6, LINE
 
 // `upcoming` is walked at `pace` floats a step, so that its prefetches spread over the whole call.
 INLINE void multiply_block(const YocoProduct *product, const float *a, const float *b, float *c,
-                           const float *upcoming, size_t pace, int rows, int vectors) {
+                           const float *upcoming, size_t pace, int rows, int vectors, bool bf16) {
     size_t row_stride = product->a_row_stride, depth_stride = product->a_depth_stride;
     size_t b_stride = product->b_stride, c_stride = product->c_stride;
     Vector sums[MOST_ROWS][MOST_VECTORS];
@@ -21,7 +21,7 @@ INLINE void multiply_block(const YocoProduct *product, const float *a, const flo
         for (int j = 0; j < vectors; j++) {
             sums[i][j] = vector_set(0);
             if (j * LANES % LINE == 0)
-                PREFETCH(c, i * c_stride + j * LANES);
+                PREFETCH_TO_WRITE(c, i * c_stride + j * LANES);
         }
     }
     for (size_t k = 0, depth = product->depth; k < depth; k++) {
@@ -35,7 +35,8 @@ INLINE void multiply_block(const YocoProduct *product, const float *a, const flo
             Vector value = vector_set((a + k * depth_stride)[i * row_stride]);
             UNROLL
             for (int j = 0; j < vectors; j++)
-                sums[i][j] = vector_multiply_add(value, row[j], sums[i][j]);
+                sums[i][j] = bf16 ? vector_dot_bf16(value, row[j], sums[i][j])
+                                  : vector_multiply_add(value, row[j], sums[i][j]);
         }
     }
     bool accumulate = product->accumulate;
@@ -51,7 +52,7 @@ INLINE void multiply_block(const YocoProduct *product, const float *a, const flo
 
 // The rows are cut into blocks of nearly equal height: a short last block would wait on the
 // latency of its few sums.
-INLINE void multiply_columns(const YocoProduct *product, size_t column, int vectors) {
+INLINE void multiply_columns(const YocoProduct *product, size_t column, int vectors, bool bf16) {
     size_t most = vectors == MOST_VECTORS ? ROWS_AT_FULL_WIDTH : MOST_ROWS;
     size_t blocks = YOCO_DIVIDE_UP(product->rows, most);
     size_t height = product->rows / blocks, taller = product->rows % blocks;
@@ -65,7 +66,7 @@ INLINE void multiply_columns(const YocoProduct *product, size_t column, int vect
         if ((count) <= most)                                                                       \
             multiply_block(product, product->a + row * product->a_row_stride, product->b + column, \
                            product->c + row * product->c_stride + column, upcoming, pace, count,   \
-                           vectors);                                                               \
+                           vectors, bf16);                                                         \
         break
         switch (rows) {
             BLOCK(1);
@@ -81,18 +82,25 @@ INLINE void multiply_columns(const YocoProduct *product, size_t column, int vect
     }
 }
 
-static void multiply(const YocoProduct *product) {
-    for (size_t column = 0; column < product->columns; column += MOST_VECTORS * LANES) {
+INLINE void multiply_in(const YocoProduct *product, bool bf16) {
+    for (size_t column = 0; column < product->columns; column += (size_t)MOST_VECTORS * LANES) {
         size_t vectors = (product->columns - column) / LANES;
-        if (vectors >= MOST_VECTORS)
-            multiply_columns(product, column, MOST_VECTORS);
-        else if (vectors == 1)
-            multiply_columns(product, column, 1);
+        if (vectors == 1)
+            multiply_columns(product, column, 1, bf16);
+        else if (vectors >= MOST_VECTORS)
+            multiply_columns(product, column, MOST_VECTORS, bf16);
         else if (vectors == 2)
-            multiply_columns(product, column, 2);
+            multiply_columns(product, column, 2, bf16);
         else
-            multiply_columns(product, column, MOST_VECTORS - 1);
+            multiply_columns(product, column, MOST_VECTORS - 1, bf16);
     }
+}
+
+static void multiply(const YocoProduct *product) {
+    if (HAS_BF16 && product->bf16)
+        multiply_in(product, true);
+    else
+        multiply_in(product, false);
 }
 
 const YocoMultiplyKernels YOCO_SIMD_NAME(yoco_multiply_kernels) = {

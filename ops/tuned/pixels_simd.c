@@ -1,9 +1,6 @@
 // Moving pixels from a reader to a writer: all of batch norm, activation, add and concat.
 #include "ops/tuned/access.h"
 
-// Within a block, one vector of channels stays in registers with its constants and its sums.
-enum { BLOCK_PIXELS = 16 };
-
 INLINE void copy_vector(const YocoReader *from, size_t from_pixel, ReadMode mode,
                         const YocoWriter *to, size_t to_pixel, size_t count, int channels,
                         float *partial_sums, int channel, int lanes) {
@@ -12,6 +9,7 @@ INLINE void copy_vector(const YocoReader *from, size_t from_pixel, ReadMode mode
     size_t from_stride = from->stride, to_stride = to->stride;
     for (size_t i = 0; i < count; i++) {
         prefetch_vector(&reading, mode, (from_pixel + i + BLOCK_PIXELS) * from_stride);
+        prefetch_for_writing(&writing, (to_pixel + i + BLOCK_PIXELS) * to_stride);
         write_vector(&writing, (to_pixel + i) * to_stride,
                      read_vector(&reading, mode, (from_pixel + i) * from_stride));
     }
@@ -36,12 +34,12 @@ static void copy(const YocoReader *from, size_t from_pixel, const YocoWriter *to
     WITH_READ_MODE(from, COPY_IN);
 }
 
-static void add_partial_sums(const YocoWriter *writer, const float *all, int channels, size_t parts,
-                             bool first) {
+static void add_partial_sums(const YocoWriter *writer, const float *all, int channels,
+                             size_t parts) {
     double *sums = writer->sums;
     if (!sums)
         return;
-    for (int c = 0; first && c < 2 * channels; c++)
+    for (int c = 0; c < 2 * channels; c++)
         sums[c] = 0;
     for (size_t row = 0; row < 2 * parts; row++)
         for (int c = 0; c < channels; c++)

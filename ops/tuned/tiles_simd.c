@@ -23,74 +23,133 @@ INLINE Square locate(const YocoTiling *tiling, size_t tile, YocoShape shape, siz
                     YOCO_MIN(side, shape.width - x)};
 }
 
+// Stores `count` vectors of one tile, at every `step`-th point from `point`.
+INLINE void store_points(const YocoTiles *to, size_t tile, int channel, int point, int step,
+                         const Vector *values, int count) {
+    size_t stride = step * to->point_stride;
+    float *first = yoco_tile_at(to, tile) + point * to->point_stride;
+    YocoTileFormat format = HAS_BF16 ? to->format : YOCO_FLOATS;
+    UNROLL
+    for (int i = 0; i < count; i++) {
+        if (format == YOCO_FLOATS)
+            vector_store(first + i * stride + channel, values[i]);
+        else if (format == YOCO_CHANNEL_PAIRS)
+            vector_store_bf16(first + i * stride + channel / 2, values[i]);
+        else
+            vector_store_bf16_half(first + i * stride + channel, values[i], tile % 2);
+    }
+}
+
+// Reads one row of a square, with zeros beyond the image, and asks for the next tile's.
+INLINE void read_row(const Reading *reading, ReadMode mode, const Square *square, int y, int side,
+                     int step, Vector *line) {
+    size_t start = square->corner + y * square->row_stride, stride = square->pixel_stride;
+    bool whole = square->left == 0 && square->right == side;
+    UNROLL
+    for (int x = 0; x < side; x++) {
+        bool inside = whole || (x >= square->left && x < square->right);
+        line[x] = inside ? read_vector(reading, mode, start + x * stride) : vector_set(0);
+        if (x >= side - step)
+            prefetch_vector(reading, mode, start + (x + step) * stride);
+    }
+}
+
 // Transforms one vector of one square by B, or by A' when `spreading`.
 INLINE void gather_vector(const YocoScheme *scheme, bool spreading, const YocoReader *reader,
-                          ReadMode mode, const Square *square, float *to, size_t point_stride,
-                          int channel, int lanes) {
-    const int side = spreading ? scheme->outputs : scheme->window, points = scheme->points;
-    size_t next_tile = (spreading ? scheme->outputs : scheme->step) * square->pixel_stride;
-    Reading reading = begin_reading(reader, mode, channel, lanes);
+                          const Square *square, const YocoTiles *to, size_t tile, int channel,
+                          int lanes) {
+    const int side = spreading ? scheme->outputs : scheme->window;
+    const int step = spreading ? scheme->outputs : scheme->step;
+    const int points = spreading ? scheme->out_points : scheme->in_points;
+    const float(*matrix)[MOST_POINTS] = spreading ? scheme->output : scheme->input;
     Vector halfway[MOST_POINTS][MOST_POINTS], line[MOST_POINTS], result[MOST_POINTS];
+    Reading reading = begin_reading(reader, read_mode(reader), channel, lanes);
     for (int y = 0; y < side; y++) {
-        bool inside = y >= square->top && y < square->bottom;
         UNROLL
-        for (int x = 0; x < side; x++) {
-            size_t index = square->corner + y * square->row_stride + x * square->pixel_stride;
+        for (int x = 0; x < side; x++)
             line[x] = vector_set(0);
-            if (inside && (x > 0 || square->left == 0) && x < square->right) {
-                line[x] = read_vector(&reading, mode, index);
-                prefetch_vector(&reading, mode, index + next_tile);
-            }
-        }
-        apply_matrix(spreading ? scheme->output : scheme->input, spreading, line, side, halfway[y],
-                     points);
+#define READ_ROW(mode) read_row(&reading, mode, square, y, side, step, line)
+        if (y >= square->top && y < square->bottom)
+            WITH_READ_MODE(reader, READ_ROW);
+        apply_matrix(matrix, spreading, line, side, halfway[y], points);
     }
     for (int x = 0; x < points; x++) {
         UNROLL
         for (int y = 0; y < side; y++)
             line[y] = halfway[y][x];
-        apply_matrix(spreading ? scheme->output : scheme->input, spreading, line, side, result,
-                     points);
-        UNROLL
-        for (int y = 0; y < points; y++)
-            vector_store(to + (y * points + x) * point_stride + channel, result[y]);
+        apply_matrix(matrix, spreading, line, side, result, points);
+        store_points(&to[0], tile, channel, x, points, result, points);
+        if (HAS_BF16 && to[1].data)
+            store_points(&to[1], tile, channel, x, points, result, points);
     }
 }
 
+// The copies tell the compiler that storing vectors does not change the descriptions.
 INLINE void gather_tiles(const YocoScheme *scheme, bool spreading, const YocoTiling *tiling,
-                         const YocoReader *reader, ReadMode mode, YocoRange tiles, YocoTiles to) {
+                         YocoReader reader, YocoRange tiles, const YocoTiles *destinations) {
     YocoShape shape = spreading ? tiling->out : tiling->in;
+    const YocoTiles to[2] = {destinations[0], destinations[1]};
     for (size_t i = 0; i < tiles.count; i++) {
-        Square square = spreading ? locate(tiling, tiles.first + i, shape, reader->stride,
+        Square square = spreading ? locate(tiling, tiles.first + i, shape, reader.stride,
                                            scheme->outputs, scheme->outputs, 0)
-                                  : locate(tiling, tiles.first + i, shape, reader->stride,
+                                  : locate(tiling, tiles.first + i, shape, reader.stride,
                                            scheme->window, scheme->step, scheme->pad);
 #define GATHER_VECTOR(channel, lanes)                                                              \
-    gather_vector(scheme, spreading, reader, mode, &square, to.data + i * to.tile_stride,          \
-                  to.point_stride, channel, lanes)
+    gather_vector(scheme, spreading, &reader, &square, to, i, channel, lanes)
         FOR_EACH_VECTOR(shape.channels, GATHER_VECTOR);
     }
 }
 
-INLINE void gather_in_any_mode(const YocoScheme *scheme, bool spreading, const YocoTiling *tiling,
-                               const YocoReader *reader, YocoRange tiles, YocoTiles to) {
-#define GATHER_IN(mode) gather_tiles(scheme, spreading, tiling, reader, mode, tiles, to)
-    WITH_READ_MODE(reader, GATHER_IN);
+// A 1x1 convolution has nothing to transform: its tiles are the pixels.
+INLINE void gather_pixel_vector(const YocoReader *reader, ReadMode mode, YocoRange pixels,
+                                size_t first, const YocoTiles *to, int channel, int lanes) {
+    Reading reading = begin_reading(reader, mode, channel, lanes);
+    for (size_t i = first; i < YOCO_MIN(first + BLOCK_PIXELS, pixels.count); i++) {
+        prefetch_vector(&reading, mode, (pixels.first + i + BLOCK_PIXELS) * reader->stride);
+        Vector value = read_vector(&reading, mode, (pixels.first + i) * reader->stride);
+        store_points(&to[0], i, channel, 0, 0, &value, 1);
+        if (HAS_BF16 && to[1].data)
+            store_points(&to[1], i, channel, 0, 0, &value, 1);
+    }
 }
 
-static void gather(const YocoTiling *tiling, const YocoReader *in, YocoRange tiles, YocoTiles to) {
-#define GATHER(scheme) gather_in_any_mode(scheme, false, tiling, in, tiles, to)
-    WITH_SCHEME(tiling->scheme, GATHER)
+INLINE void gather_pixels_in(YocoReader reader, ReadMode mode, int channels, YocoRange pixels,
+                             const YocoTiles *destinations) {
+    const YocoTiles to[2] = {destinations[0], destinations[1]};
+#define GATHER_PIXELS(channel, lanes)                                                              \
+    gather_pixel_vector(&reader, mode, pixels, first, to, channel, lanes)
+    for (size_t first = 0; first < pixels.count; first += BLOCK_PIXELS)
+        FOR_EACH_VECTOR(channels, GATHER_PIXELS);
 }
 
-static void spread(const YocoTiling *tiling, const YocoReader *out, YocoRange tiles, YocoTiles to){
-#define SPREAD(scheme) gather_in_any_mode(scheme, true, tiling, out, tiles, to)
-    WITH_SCHEME(tiling->scheme, SPREAD)}
+static void gather_pixels(const YocoReader *reader, int channels, YocoRange pixels,
+                          const YocoTiles *to) {
+#define GATHER_PIXELS_IN(mode) gather_pixels_in(*reader, mode, channels, pixels, to)
+    WITH_READ_MODE(reader, GATHER_PIXELS_IN);
+}
+
+static void gather(const YocoTiling *tiling, const YocoReader *in, YocoRange tiles,
+                   const YocoTiles *to) {
+#define GATHER(scheme) gather_tiles(scheme, false, tiling, *in, tiles, to)
+    if (tiling->scheme == POINTWISE)
+        gather_pixels(in, tiling->in.channels, tiles, to);
+    else
+        WITH_SCHEME(tiling->scheme, GATHER)
+}
+
+static void spread(const YocoTiling *tiling, const YocoReader *out, YocoRange tiles,
+                   const YocoTiles *to) {
+#define SPREAD(scheme) gather_tiles(scheme, true, tiling, *out, tiles, to)
+    if (tiling->scheme == POINTWISE)
+        gather_pixels(out, tiling->out.channels, tiles, to);
+    else
+        WITH_SCHEME(tiling->scheme, SPREAD)
+}
 
 INLINE void scatter_vector(const YocoScheme *scheme, const float *from, size_t point_stride,
                            const Square *square, const YocoWriter *writer, float *partial_sums,
                            int channels, int channel, int lanes) {
-    const int side = scheme->outputs, points = scheme->points;
+    const int side = scheme->outputs, points = scheme->out_points;
     Vector halfway[MOST_POINTS][MOST_POINTS], line[MOST_POINTS], result[MOST_POINTS];
     for (int x = 0; x < points; x++) {
         UNROLL
@@ -109,6 +168,7 @@ INLINE void scatter_vector(const YocoScheme *scheme, const float *from, size_t p
             size_t index = square->corner + y * square->row_stride + x * square->pixel_stride;
             if (x < square->right)
                 write_vector(&writing, index, result[x]);
+            prefetch_for_writing(&writing, index + side * square->pixel_stride);
         }
     }
     end_writing(&writing, channels);

@@ -4,9 +4,11 @@
 enum { MOST_TAPS = 3 };
 
 // G g G' for one vector. Tap t is at taps[t * tap_stride], counted from the end if `mirrored`.
+// `half` says which of a bf16 pair to store, or is -1 for floats.
 INLINE void pack_vector(const YocoScheme *scheme, const float *taps, size_t tap_stride,
-                        bool mirrored, int lanes, Vector scale, float *to, size_t point_stride) {
-    const int side = scheme->taps, points = scheme->points;
+                        bool mirrored, int lanes, Vector scale, float *to, size_t point_stride,
+                        int half) {
+    const int side = scheme->taps, points = scheme->weight_points;
     Vector halfway[MOST_TAPS][MOST_POINTS], line[MOST_POINTS], result[MOST_POINTS];
     UNROLL
     for (int y = 0; y < side; y++) {
@@ -24,7 +26,10 @@ INLINE void pack_vector(const YocoScheme *scheme, const float *taps, size_t tap_
         apply_matrix(scheme->weight, false, line, side, result, points);
         UNROLL
         for (int y = 0; y < points; y++)
-            vector_store(to + (y * points + x) * point_stride, result[y]);
+            if (HAS_BF16 && half >= 0)
+                vector_store_bf16_half(to + (y * points + x) * point_stride, result[y], half);
+            else
+                vector_store(to + (y * points + x) * point_stride, result[y]);
     }
 }
 
@@ -41,7 +46,8 @@ static void pack_block(const YocoWeightBlock *block, const float *from, size_t t
             Vector factor = scale ? vector_load_up_to(scale + source, lanes) : vector_set(1);
 #define PACK(scheme)                                                                               \
     pack_vector(scheme, from + row * row_stride + source, tap_stride, mirrored, lanes, factor,     \
-                to + (block->rows.first + row) * width + column, point_stride)
+                to + ((block->rows.first + row) >> panels->bf16) * width + column, point_stride,   \
+                panels->bf16 ? (int)(row % 2) : -1)
             WITH_SCHEME(block->scheme, PACK)
         }
 }
@@ -73,7 +79,7 @@ static void pack_backward(const YocoWeightBlock *block, const float *weights) {
 
 INLINE void unpack_vector(const YocoScheme *scheme, const float *from, size_t point_stride,
                           float *taps, size_t tap_stride, int lanes, bool accumulate) {
-    const int side = scheme->taps, points = scheme->points;
+    const int side = scheme->taps, points = scheme->weight_points;
     Vector halfway[MOST_POINTS][MOST_TAPS], line[MOST_POINTS], result[MOST_TAPS];
     for (int x = 0; x < points; x++) {
         UNROLL
