@@ -83,6 +83,7 @@ static YocoPlan *make_plan(const YocoGraph *graph, const YocoCpu *cpu,
     if (!plan)
         return NULL;
     plan->run = (YocoRun){.cpu = *cpu, .training = request->loss != NULL};
+    plan->bytes_to_keep = request->frugal ? 0 : 1 << 30; // below that, time matters more
     bool ok = copy_graph(plan, graph, request, error);
     if (ok && !request->unfused)
         yoco_plan_fuse(plan);

@@ -13,6 +13,7 @@ typedef struct {
     YocoNode *loss;           // one number to differentiate; NULL for inference
     YocoNode *const *outputs; // other nodes whose values you will read
     int output_count;
+    bool frugal;  // recompute values even if the plan is small; the result is the same
     bool unfused; // run each op as it was written: slower, and the tests' check on fusion
 } YocoPlanRequest;
 
@@ -40,7 +41,8 @@ typedef struct {
     YocoNodeRole *roles;
     size_t count;
     YocoNode *loss;
-    YocoStep *steps; // the forward steps, then the others
+    uint64_t bytes_to_keep; // past this, values are recomputed rather than kept
+    YocoStep *steps;        // the forward steps, then the others
     size_t step_count, forward_count;
     float *memory;
     size_t memory_size; // in bytes

@@ -15,6 +15,7 @@ typedef struct {
     Blocks *of;
     YocoBlock *blocks;
     size_t block_count;
+    bool recomputes;
 } Walk;
 
 static YocoBlock *new_block(Walk *walk, size_t floats, bool forever) {
@@ -60,7 +61,7 @@ static void add_value_step(Walk *walk, YocoNode *node, YocoPass pass) {
 static void bring_back(Walk *walk, YocoNode *node) {
     if (node && node->fusion.is_virtual)
         node = node->inputs[0];
-    if (!node || !node->op->recompute || walk->of[node->index].second_value ||
+    if (!walk->recomputes || !node || !node->op->recompute || walk->of[node->index].second_value ||
         walk->plan->roles[node->index].is_output)
         return;
     for (int i = 0; i < node->input_count; i++)
@@ -131,6 +132,10 @@ static YocoBlock *walk_through(Walk *walk) {
             add_value_step(walk, node, YOCO_FORWARD);
     }
     plan->forward_count = plan->step_count;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < walk->block_count; i++)
+        bytes += walk->blocks[i].size;
+    walk->recomputes = bytes > plan->bytes_to_keep;
     touch_gradient(walk, plan->loss);
     for (size_t i = plan->count; i-- > 0;)
         if (yoco_node_runs(plan, &plan->nodes[i]) && plan->nodes[i].needs_gradient)

@@ -19,9 +19,10 @@ static void copy_part(void *context, size_t part, int worker) {
     (void)worker;
     const Copy *copy = context;
     YocoRange range = yoco_share(copy->pixels, copy->parts, part);
-    copy->kernels->copy(
-        copy->from, range.first, copy->to, range.first, range.count, copy->channels,
-        yoco_partial_sums_begin(copy->to, copy->partial_sums, copy->channels, part));
+    copy->kernels->copy(copy->from, range.first, copy->to, range.first, range.count, copy->channels,
+                        yoco_partial_sums_begin(copy->to, copy->partial_sums,
+                                                yoco_partial_sums_size(copy->channels), part,
+                                                copy->channels));
 }
 
 void yoco_copy(const YocoCpu *cpu, YocoShape shape, const YocoReader *from, const YocoWriter *to,
@@ -39,10 +40,12 @@ void yoco_copy(const YocoCpu *cpu, YocoShape shape, const YocoReader *from, cons
 }
 
 size_t yoco_copy_scratch(int channels) {
-    return MOST_PARTS * 2 * yoco_padded(channels);
+    return MOST_PARTS * yoco_partial_sums_size(channels);
 }
 
-float *yoco_partial_sums_begin(const YocoWriter *writer, float *all, int channels, size_t part) {
-    size_t size = 2 * yoco_padded(channels);
-    return writer->sums ? memset(all + part * size, 0, size * sizeof(float)) : NULL;
+float *yoco_partial_sums_begin(const YocoWriter *writer, float *all, size_t part_size, size_t part,
+                               int channels) {
+    return writer->sums
+               ? memset(all + part * part_size, 0, yoco_partial_sums_size(channels) * sizeof(float))
+               : NULL;
 }

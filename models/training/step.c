@@ -66,9 +66,8 @@ YocoPlanRequest yoco_trainer_request(const YocoTrainer *trainer, int images,
         outputs[count++] = objective->losses[i];
         outputs[count++] = objective->logits[i];
     }
-    return (YocoPlanRequest){
-        images, trainer->recipe.size, trainer->recipe.size, objective->total, outputs, count,
-        false};
+    return (YocoPlanRequest){images,  trainer->recipe.size, trainer->recipe.size, objective->total,
+                             outputs, .output_count = count};
 }
 
 // The frozen stage trains each head's last two convolutions, and the discriminators.

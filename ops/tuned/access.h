@@ -104,7 +104,8 @@ INLINE Writing begin_writing(const YocoWriter *writer, float *partial_sums, int 
                        .activates = writer->bias || writer->slope != 1,
                        .bias = load_if_present(writer->bias, channel, lanes),
                        .slope = vector_set(writer->slope),
-                       .partial_sums = partial_sums ? partial_sums + channel : NULL};
+                       .partial_sums =
+                           partial_sums ? partial_sums + yoco_partial_sum_of(channel) : NULL};
     if (writer->gradient_of)
         writing.activated = begin_reading(writer->gradient_of, READ_ACTIVATED, channel, lanes);
     return writing;
@@ -137,11 +138,11 @@ INLINE void prefetch_for_writing(const Writing *writing, size_t index) {
         PREFETCH(writing->activated.data, index);
 }
 
-INLINE void end_writing(const Writing *writing, int channels) {
+INLINE void end_writing(const Writing *writing) {
     float *sums = writing->partial_sums;
     if (sums) {
         vector_store(sums, vector_add(vector_load(sums), writing->sum));
-        sums += yoco_padded(channels);
+        sums += YOCO_WIDEST_VECTOR;
         vector_store(sums, vector_add(vector_load(sums), writing->product_sum));
     }
 }

@@ -8,7 +8,6 @@
 
 typedef struct {
     const YocoCpu *cpu;
-    const YocoConvolution *layer;
     YocoLayout layout;
     const YocoReader *in;
     const YocoWriter *out;         // may be NULL going backward
@@ -23,6 +22,13 @@ typedef struct {
     const Pass *pass;
     size_t first_unit;
     YocoTiles in, in_again, spread, out;
+
+    // The pass's, narrowed to one slice of the channels that it writes.
+    YocoTiling tiling;
+    YocoWriter writer;
+    YocoReader layer_input, activated;
+    YocoPanels weights;
+    float *partial_sums;
 } Chunk;
 
 // ---- Weights ----
@@ -52,7 +58,8 @@ static void transform_weight_block(void *context, size_t item, int worker) {
 }
 
 static void transform_weights(const Pass *pass, YocoPool *pool, YocoPanels panels, WeightJob job) {
-    job.block = (YocoWeightBlock){pass->layout.tiling.scheme, pass->layer, panels, {0, 0}, 0};
+    job.block =
+        (YocoWeightBlock){pass->layout.tiling.scheme, &pass->layout.layer, panels, {0, 0}, 0};
     job.kernels = YOCO_SIMD_PICK(yoco_isa_for(pass->cpu, (int)panels.columns), yoco_weight_kernels);
     yoco_parallel_for(pool,
                       YOCO_DIVIDE_UP(panels.rows, YOCO_WIDEST_VECTOR) *
@@ -85,7 +92,7 @@ static void gather_unit(void *context, size_t unit, int worker) {
     (void)worker;
     const Chunk *chunk = context;
     const Pass *pass = chunk->pass;
-    const YocoTiling *tiling = &pass->layout.tiling;
+    const YocoTiling *tiling = &chunk->tiling;
     YocoRange tiles = tiles_of(&pass->layout, chunk->first_unit + unit, 1);
     YocoTiles to[2] = {from_unit(chunk, chunk->in, unit)};
     if (pass->weight_gradient && pass->layout.bf16)
@@ -93,7 +100,7 @@ static void gather_unit(void *context, size_t unit, int worker) {
     tile_kernels(pass, tiling->in.channels)->gather(tiling, pass->in, tiles, to);
     if (pass->weight_gradient)
         tile_kernels(pass, tiling->out.channels)
-            ->spread(tiling, pass->layer_input, tiles,
+            ->spread(tiling, &chunk->layer_input, tiles,
                      (YocoTiles[2]){from_unit(chunk, chunk->spread, unit)});
 }
 
@@ -101,17 +108,19 @@ static void scatter_unit(void *context, size_t unit, int worker) {
     (void)worker;
     const Chunk *chunk = context;
     const Pass *pass = chunk->pass;
-    const YocoTiling *tiling = &pass->layout.tiling;
+    const YocoTiling *tiling = &chunk->tiling;
     YocoRange tiles = tiles_of(&pass->layout, chunk->first_unit + unit, 1);
     YocoTiles from = from_unit(chunk, chunk->out, unit);
-    float *sums = yoco_partial_sums_begin(pass->out, pass->scratch + pass->layout.partial_sums_at,
-                                          tiling->out.channels, chunk->first_unit + unit);
+    float *sums = yoco_partial_sums_begin(pass->out, chunk->partial_sums,
+                                          yoco_partial_sums_size(pass->layout.tiling.out.channels),
+                                          chunk->first_unit + unit, tiling->out.channels);
     if (tiling->scheme == POINTWISE) {
         YocoReader rows = yoco_reader(from.data, (int)from.tile_stride);
-        pixel_kernels(pass)->copy(&rows, 0, pass->out, tiles.first, tiles.count,
+        pixel_kernels(pass)->copy(&rows, 0, &chunk->writer, tiles.first, tiles.count,
                                   tiling->out.channels, sums);
     } else {
-        tile_kernels(pass, tiling->out.channels)->scatter(tiling, from, tiles, pass->out, sums);
+        tile_kernels(pass, tiling->out.channels)
+            ->scatter(tiling, from, tiles, &chunk->writer, sums);
     }
 }
 
@@ -123,17 +132,59 @@ static void multiply(const Pass *pass, YocoPool *pool, YocoProducts products) {
     yoco_multiply_all(pool, &products);
 }
 
-static void run_group(void *context, size_t group, int worker) {
+static const float *from_channel(const float *values, int channel) {
+    return values ? values + channel : NULL;
+}
+
+static YocoReader slice_reader(YocoReader reader, int first) {
+    reader.data += first;
+    reader.scale = from_channel(reader.scale, first);
+    reader.shift = from_channel(reader.shift, first);
+    return reader;
+}
+
+static void take_slice(Chunk *chunk, int first) {
+    const Pass *pass = chunk->pass;
+    const YocoLayout *layout = &pass->layout;
+    chunk->tiling = layout->tiling;
+    chunk->tiling.out.channels =
+        YOCO_MIN(layout->slice_channels, layout->tiling.out.channels - first);
+    if (pass->weight_gradient)
+        chunk->layer_input = slice_reader(*pass->layer_input, first);
+    if (!pass->out)
+        return;
+    chunk->weights = layout->weights;
+    chunk->weights.data += yoco_panel_offset(&layout->weights, 0, (size_t)first);
+    chunk->weights.columns =
+        YOCO_MIN(yoco_padded(layout->slice_channels), layout->weights.columns - first);
+    chunk->partial_sums = pass->scratch + layout->partial_sums_at + yoco_partial_sum_of(first);
+    YocoWriter *writer = &chunk->writer;
+    *writer = *pass->out;
+    writer->data = writer->data ? writer->data + first : NULL;
+    writer->bias = from_channel(writer->bias, first);
+    writer->addend = from_channel(writer->addend, first);
+    if (writer->gradient_of) {
+        chunk->activated = slice_reader(*writer->gradient_of, first);
+        writer->gradient_of = &chunk->activated;
+    }
+}
+
+// One slice of one group.
+static void run_item(void *context, size_t item, int worker) {
     const Pass *pass = context;
     const YocoLayout *layout = &pass->layout;
     YocoPool *pool = layout->shared ? pass->cpu->pool : NULL;
     float *room = pass->scratch + worker * layout->room;
-    Chunk chunk = {pass, 0, layout->in, layout->in_again, layout->spread, layout->out};
+    size_t group = item % layout->groups;
+    int first_channel = (int)(item / layout->groups) * layout->slice_channels;
+    Chunk chunk = {pass, 0, layout->in, layout->in_again, layout->spread, .out = layout->out};
+    take_slice(&chunk, first_channel);
     chunk.in.data = room + layout->in_at;
     chunk.in_again.data = room + layout->in_again_at;
     chunk.spread.data = chunk.out.data = room + layout->out_at;
     YocoPanels gradient = layout->weight_gradient;
     gradient.data = room + layout->weight_gradient_at;
+    gradient.rows = (size_t)chunk.tiling.out.channels;
 
     YocoRange units = yoco_share(layout->units, layout->groups, group);
     for (size_t done = 0; done < units.count; done += layout->chunk_units) {
@@ -147,7 +198,7 @@ static void run_group(void *context, size_t group, int worker) {
                                     gradient, tiles, done > 0});
         if (pass->out) {
             multiply(pass, pool,
-                     (YocoProducts){NULL, &pass->tile_terms, chunk.in, chunk.out, layout->weights,
+                     (YocoProducts){NULL, &pass->tile_terms, chunk.in, chunk.out, chunk.weights,
                                     tiles, false});
             yoco_parallel_for(pool, count, scatter_unit, &chunk);
         }
@@ -155,8 +206,9 @@ static void run_group(void *context, size_t group, int worker) {
     if (pass->weight_gradient) {
         WeightJob job = {.gradient = pass->weight_gradient, .accumulate = layout->groups == 1};
         if (layout->groups > 1)
-            job.gradient =
-                pass->scratch + layout->group_gradients_at + group * yoco_weight_count(pass->layer);
+            job.gradient = pass->scratch + layout->group_gradients_at +
+                           group * yoco_weight_count(&pass->layout.layer);
+        job.gradient += (size_t)first_channel * layout->layer.filters;
         transform_weights(pass, pool, gradient, job);
     }
 }
@@ -166,7 +218,8 @@ static void run_pass(Pass *pass) {
     pass->tile_terms = yoco_terms(layout->tiling.scheme, false);
     if (pass->weight_gradient)
         pass->weight_terms = yoco_terms(layout->tiling.scheme, true);
-    yoco_parallel_for(layout->shared ? NULL : pass->cpu->pool, layout->groups, run_group, pass);
+    yoco_parallel_for(layout->shared ? NULL : pass->cpu->pool, layout->groups * layout->slices,
+                      run_item, pass);
     if (pass->out)
         pixel_kernels(pass)->add_partial_sums(pass->out, pass->scratch + layout->partial_sums_at,
                                               layout->tiling.out.channels, layout->units);
@@ -174,7 +227,7 @@ static void run_pass(Pass *pass) {
 
 void yoco_convolution_pack(const YocoCpu *cpu, const YocoConvolution *layer, const float *weights,
                            const float *scale, float *packed) {
-    Pass pass = {.cpu = cpu, .layer = layer, .layout = yoco_layout(cpu, layer, false)};
+    Pass pass = {.cpu = cpu, .layout = yoco_layout(cpu, layer, YOCO_FORWARD_PASS)};
     pass.layout.weights.data = packed;
     transform_weights(&pass, cpu->pool, pass.layout.weights,
                       (WeightJob){.weights = weights, .scale = scale});
@@ -183,7 +236,8 @@ void yoco_convolution_pack(const YocoCpu *cpu, const YocoConvolution *layer, con
 void yoco_convolution_forward(const YocoCpu *cpu, const YocoConvolution *layer,
                               const YocoReader *input, const float *packed,
                               const YocoWriter *output, float *scratch) {
-    Pass pass = {cpu, layer, yoco_layout(cpu, layer, false), input, output, .scratch = scratch};
+    Pass pass = {cpu, yoco_layout(cpu, layer, YOCO_FORWARD_PASS), input, output,
+                 .scratch = scratch};
     pass.layout.weights.data = (float *)packed; // only read
     run_pass(&pass);
 }
@@ -194,7 +248,7 @@ enum { WEIGHTS_AN_ITEM = 256 };
 static void add_group_gradients(void *context, size_t item, int worker) {
     (void)worker;
     const Pass *pass = context;
-    size_t total = yoco_weight_count(pass->layer), first = item * WEIGHTS_AN_ITEM;
+    size_t total = yoco_weight_count(&pass->layout.layer), first = item * WEIGHTS_AN_ITEM;
     YOCO_SIMD_PICK(pass->cpu->isa, yoco_pixel_kernels)
         ->add_rows(pass->scratch + pass->layout.group_gradients_at + first, pass->layout.groups,
                    total, pass->weight_gradient + first, YOCO_MIN(WEIGHTS_AN_ITEM, total - first));
@@ -205,8 +259,7 @@ void yoco_convolution_backward(const YocoCpu *cpu, const YocoConvolution *layer,
                                const YocoReader *output_gradient, const YocoWriter *input_gradient,
                                float *weight_gradient, float *scratch) {
     Pass pass = {cpu,
-                 layer,
-                 yoco_layout(cpu, layer, true),
+                 yoco_layout(cpu, layer, input_gradient ? YOCO_BACKWARD_PASS : YOCO_WEIGHTS_PASS),
                  output_gradient,
                  input_gradient,
                  input,

@@ -23,10 +23,19 @@ static inline YocoIsa yoco_isa_for(const YocoCpu *cpu, int channels) {
 
 // ---- pixels_simd.c ----
 
-// Each part of a parallel loop sums into floats of its own, [parts,2,padded C]. They are then added
-// in order, so the total does not depend on which thread took which part. This zeroes and returns
-// one part's floats, or returns NULL if the writer wants no sums.
-float *yoco_partial_sums_begin(const YocoWriter *writer, float *all, int channels, size_t part);
+// Each part of a parallel loop sums into floats of its own, [parts, C/16, 2, 16]. They are then
+// added in order, so the total does not depend on which thread took which part. This zeroes and
+// returns one part's floats, or returns NULL if the writer wants no sums.
+float *yoco_partial_sums_begin(const YocoWriter *writer, float *all, size_t part_size, size_t part,
+                               int channels);
+
+static inline size_t yoco_partial_sums_size(int channels) {
+    return 2 * (size_t)YOCO_ROUND_UP(channels, YOCO_WIDEST_VECTOR);
+}
+
+static inline size_t yoco_partial_sum_of(int channel) {
+    return (size_t)channel * 2 - channel % YOCO_WIDEST_VECTOR;
+}
 
 typedef struct {
     // Moves `count` pixels.
@@ -69,6 +78,10 @@ typedef struct {
     YocoSchemeName scheme;
     YocoShape in, out;
     int tiles_down, tiles_across;
+    bool backward; // then `in` is the output's gradient, and `out` is shaped like the input
+    // If set, a pixel of the layer's input stands for the 3x3 patch that this layer would read
+    // there.
+    const YocoConvolution *patches_of;
 } YocoTiling;
 
 // A bf16 product takes its values in pairs along its depth: that is the channels, except for the
@@ -107,6 +120,7 @@ typedef struct {
     float *data;
     size_t rows, columns, panel; // `columns` is padded
     bool bf16;                   // rows are stored in pairs
+    size_t point_stride;
 } YocoPanels;
 
 static inline size_t yoco_panel_width(const YocoPanels *panels, size_t first_column) {
@@ -117,11 +131,9 @@ static inline size_t yoco_panel_height(const YocoPanels *panels) {
     return panels->bf16 ? panels->rows / 2 : panels->rows;
 }
 
-// The extra line keeps the points from all falling into one set of the cache.
 static inline size_t yoco_panel_offset(const YocoPanels *panels, size_t point,
                                        size_t first_column) {
-    return point * (yoco_panel_height(panels) * panels->columns + YOCO_WIDEST_VECTOR) +
-           first_column * yoco_panel_height(panels);
+    return point * panels->point_stride + first_column * yoco_panel_height(panels);
 }
 
 // A block of one panel: at most YOCO_WIDEST_VECTOR rows.

@@ -7,13 +7,13 @@
 #define SMALL_CHUNK TUNE(NC, 100000)
 #define LARGE_CHUNK TUNE(WC, 1500000)
 #define LEAST_WIDE_TILES TUNE(WT, 128)
-#define LEAST_OWN_TILES TUNE(OT, 20)
-#define GROUP_TILES TUNE(GT, 160)
-#define MOST_GROUP_WEIGHTS TUNE(GW, 2000000)
+#define LEAST_OWN_TILES TUNE(OT, 64)
+#define GROUP_TILES TUNE(GT, 96)
+#define WIDE_GROUP_TILES TUNE(GW, 256)
 // Fetching a transformed weight from memory takes as long as using it on this many tiles.
 #define TILES_A_FETCH TUNE(TF, 24)
 #define TRANSFORM_COST TUNE(TC, 12)
-enum { MOST_GROUPS = 64 };
+enum { MOST_GROUPS = 64, SLICE_STEP = 64, THIN_CHANNELS = 3 };
 
 static size_t squared(int side) {
     return (size_t)side * side;
@@ -21,9 +21,11 @@ static size_t squared(int side) {
 
 static YocoLayout tiled(YocoSchemeName scheme, YocoShape in, YocoShape out, bool bf16) {
     int side = SCHEMES[scheme].outputs;
-    YocoTiling tiling = {scheme, in, out, YOCO_DIVIDE_UP(out.height, side),
-                         YOCO_DIVIDE_UP(out.width, side)};
-    return (YocoLayout){tiling, bf16,
+    YocoTiling tiling = {
+        scheme, in,  out, YOCO_DIVIDE_UP(out.height, side), YOCO_DIVIDE_UP(out.width, side),
+        false,  NULL};
+    return (YocoLayout){.tiling = tiling,
+                        .bf16 = bf16,
                         .tiles = (size_t)out.batch * tiling.tiles_down * tiling.tiles_across};
 }
 
@@ -63,29 +65,49 @@ static size_t tiles_a_chunk(const YocoLayout *layout, size_t weights) {
     return YOCO_CLAMP(SMALL_CHUNK / per_tile, 24, 192);
 }
 
-static void choose_groups(YocoLayout *layout, size_t threads, bool backward) {
+static void choose_slices(YocoLayout *layout, size_t wanted) {
+    int channels = layout->tiling.out.channels, steps = YOCO_DIVIDE_UP(channels, SLICE_STEP);
+    layout->slice_channels = YOCO_MIN(YOCO_DIVIDE_UP(steps, (int)wanted) * SLICE_STEP, channels);
+    layout->slices = YOCO_DIVIDE_UP(channels, layout->slice_channels);
+}
+
+// The groups fix the order of the weights' sums, so the threads have no say in their number.
+static void divide_backward(YocoLayout *layout, size_t threads, size_t weights) {
+    size_t least = (weights > MEDIUM_WEIGHTS ? WIDE_GROUP_TILES : GROUP_TILES) *
+                   (layout->tiling.scheme == POINTWISE ? 4 : 1);
+    size_t most = YOCO_MIN(MOST_GROUPS, 2 * (size_t)YOCO_MAX(layout->tiling.in.batch, 4));
+    layout->groups = 1;
+    while (2 * layout->groups <= YOCO_MIN(most, layout->tiles / least))
+        layout->groups *= 2;
+    choose_slices(layout, YOCO_DIVIDE_UP(threads, layout->groups));
+}
+
+static void divide_forward(YocoLayout *layout, size_t threads, size_t weights, size_t chunk_units) {
+    choose_slices(layout,
+                  weights > SMALL_WEIGHTS
+                      ? YOCO_MIN(YOCO_DIVIDE_UP(threads * LEAST_OWN_TILES, layout->tiles), threads)
+                      : 1);
+    size_t across = YOCO_DIVIDE_UP(threads, (size_t)layout->slices);
+    layout->groups =
+        YOCO_MIN(YOCO_ROUND_UP(YOCO_DIVIDE_UP(layout->units, chunk_units), across), layout->units);
+}
+
+static void divide(YocoLayout *layout, size_t threads) {
     const YocoScheme *scheme = &SCHEMES[layout->tiling.scheme];
     size_t weights =
         squared(scheme->weight_points) * layout->tiling.in.channels * layout->tiling.out.channels;
     bool pointwise = scheme->products == 1;
     layout->unit =
-        YOCO_CLAMP(layout->tiles / 128 * 2, pointwise ? 6 : 2, pointwise ? 48 : 12); // even
+        YOCO_CLAMP(layout->tiles / 128 * 2, pointwise ? 6 : 2, pointwise ? 96 : 12); // even
     layout->units = YOCO_DIVIDE_UP(layout->tiles, layout->unit);
     size_t most = YOCO_MAX(tiles_a_chunk(layout, weights) / layout->unit, 1);
-    if (backward) { // the groups fix the order of the weights' sums, so the threads have no say
-        size_t least =
-            (weights > SMALL_WEIGHTS ? GROUP_TILES : GROUP_TILES * 3 / 2) * (pointwise ? 3 : 1);
-        layout->groups = 1;
-        while (layout->groups < MOST_GROUPS && layout->tiles / least >= 2 * layout->groups &&
-               weights <= MOST_GROUP_WEIGHTS)
-            layout->groups *= 2;
-        layout->shared = layout->groups % threads && layout->groups < 3 * threads;
-    } else {
-        layout->shared = weights > SMALL_WEIGHTS && layout->tiles < LEAST_OWN_TILES * threads;
-        layout->groups =
-            YOCO_ROUND_UP(YOCO_DIVIDE_UP(layout->units, most), layout->shared ? 1 : threads);
-        layout->groups = YOCO_MIN(layout->groups, layout->units);
-    }
+    if (layout->tiling.backward)
+        divide_backward(layout, threads, weights);
+    else
+        divide_forward(layout, threads, weights, most);
+    layout->shared = layout->groups * layout->slices * 3 < threads * 2;
+    if (layout->shared)
+        choose_slices(layout, 1);
     size_t per_group = YOCO_DIVIDE_UP(layout->units, layout->groups);
     layout->chunk_units = YOCO_DIVIDE_UP(per_group, YOCO_MAX((per_group + most / 2) / most, 1));
 }
@@ -117,7 +139,7 @@ static void place_scratch(YocoLayout *layout, const YocoConvolution *layer, size
     layout->packed = yoco_panel_offset(&layout->weights, weight_points, 0);
     layout->weights_at = take(&used, backward * layout->packed);
     layout->partial_sums_at =
-        take(&used, layout->units * 2 * yoco_padded(layout->tiling.out.channels));
+        take(&used, layout->units * yoco_partial_sums_size(layout->tiling.out.channels));
     layout->group_gradients_at =
         take(&used, backward && layout->groups > 1 ? layout->groups * yoco_weight_count(layer) : 0);
     layout->in_at = take(&used, in_points * layout->in.point_stride);
@@ -131,28 +153,53 @@ static void place_scratch(YocoLayout *layout, const YocoConvolution *layer, size
     layout->scratch = used + (layout->shared ? 0 : (threads - 1) * layout->room);
 }
 
-YocoLayout yoco_layout(const YocoCpu *cpu, const YocoConvolution *layer, bool backward) {
-    size_t threads = (size_t)yoco_pool_threads(cpu->pool);
-    YocoLayout layout = choose_scheme(cpu, layer, backward);
-    choose_groups(&layout, threads, backward);
+// The extra line keeps the points from all falling into one set of the cache.
+static YocoPanels lay_out_panels(const YocoCpu *cpu, int rows, int columns, bool bf16) {
+    YocoPanels panels = {NULL,
+                         (size_t)rows,
+                         yoco_padded(columns),
+                         YOCO_SIMD_PICK(cpu->isa, yoco_multiply_kernels)->panel,
+                         bf16,
+                         0};
+    panels.point_stride = yoco_panel_height(&panels) * panels.columns + YOCO_WIDEST_VECTOR;
+    return panels;
+}
 
-    int in = layout.tiling.in.channels, out = layout.tiling.out.channels;
-    size_t panel = YOCO_SIMD_PICK(cpu->isa, yoco_multiply_kernels)->panel;
-    layout.weights = (YocoPanels){NULL, (size_t)in, yoco_padded(out), panel, layout.bf16};
-    layout.weight_gradient = (YocoPanels){NULL, (size_t)out, yoco_padded(in), panel, false};
-    layout.in = lay_out_tiles(&layout, in, YOCO_CHANNEL_PAIRS);
+// An image's one or three channels would leave a transform's vectors nearly empty. Such a layer
+// becomes a 1x1 convolution of whole patches, whose weights lie in the same order.
+YocoLayout yoco_layout(const YocoCpu *cpu, const YocoConvolution *layer, YocoConvolutionPass pass) {
+    bool backward = pass != YOCO_FORWARD_PASS;
+    bool thin =
+        layer->size == 3 && layer->input.channels <= THIN_CHANNELS && pass != YOCO_BACKWARD_PASS;
+    YocoConvolution computed =
+        thin ? (YocoConvolution){yoco_convolution_output(layer), layer->filters, 1, 1} : *layer;
+    computed.input.channels = layer->input.channels * (thin ? 9 : 1);
+    YocoLayout layout = choose_scheme(cpu, &computed, backward);
+    layout.layer = computed;
+    layout.tiling.backward = backward;
+    layout.tiling.patches_of = thin ? layer : NULL;
+    size_t threads = (size_t)yoco_pool_threads(cpu->pool);
+    divide(&layout, threads);
+
+    int in = layout.tiling.in.channels, spare = thin ? YOCO_WIDEST_VECTOR : 0;
+    layout.weights = lay_out_panels(cpu, in, layout.tiling.out.channels, layout.bf16);
+    layout.weight_gradient = lay_out_panels(cpu, layout.slice_channels, in, false);
+    layout.in = lay_out_tiles(&layout, in + !backward * spare, YOCO_CHANNEL_PAIRS);
     layout.in_again = lay_out_tiles(&layout, in, YOCO_TILE_PAIRS);
-    layout.spread = lay_out_tiles(&layout, out, YOCO_TILE_PAIRS);
-    layout.out = lay_out_tiles(&layout, out, YOCO_FLOATS);
+    layout.spread =
+        lay_out_tiles(&layout, layout.slice_channels + backward * spare, YOCO_TILE_PAIRS);
+    layout.out = lay_out_tiles(&layout, layout.slice_channels + backward * spare, YOCO_FLOATS);
     place_scratch(&layout, layer, threads, backward);
     return layout;
 }
 
 YocoConvolutionNeeds yoco_convolution_needs(const YocoCpu *cpu, const YocoConvolution *layer,
                                             bool backward) {
-    YocoLayout layout = yoco_layout(cpu, layer, backward);
+    YocoLayout layout = yoco_layout(cpu, layer, backward ? YOCO_WEIGHTS_PASS : YOCO_FORWARD_PASS);
     const YocoScheme *scheme = &SCHEMES[layout.tiling.scheme];
-    return (YocoConvolutionNeeds){layout.packed, layout.scratch, scheme->name, layout.bf16,
+    size_t other_scratch = backward ? yoco_layout(cpu, layer, YOCO_BACKWARD_PASS).scratch : 0;
+    return (YocoConvolutionNeeds){layout.packed, YOCO_MAX(layout.scratch, other_scratch),
+                                  layout.tiling.patches_of ? "patches" : scheme->name, layout.bf16,
                                   (double)squared(scheme->products) * layout.tiles *
-                                      layer->input.channels * layer->filters};
+                                      layout.layer.input.channels * layer->filters};
 }

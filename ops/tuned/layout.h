@@ -9,12 +9,15 @@
 // - A unit has one set of partial sums for batch norm.
 // - A chunk goes through gather, multiply and scatter at once, and is sized for the cache.
 // - A group has one partial gradient of the weights.
-// Moving data between cores is slow, so each thread takes whole groups if there are enough.
-// Otherwise the threads share each phase of each chunk.
+// Moving data between cores is slow, so a thread takes a whole group through all phases. Where the
+// tiles are few and the weights many, it takes a slice of a group's output channels. Only if even
+// that leaves threads idle do they share each phase of each chunk.
 typedef struct {
-    YocoTiling tiling; // the backward pass goes from the output's gradient to the input's
+    YocoConvolution layer; // as it is computed: see `patches_of`
+    YocoTiling tiling;
     bool bf16, shared;
     size_t tiles, unit, units, chunk_units, groups;
+    int slices, slice_channels;
 
     // Without their data. Backward, `in_again` is `in` as the weights' gradient takes it, and
     // `spread` is the layer's input, in the memory that `out` will need later.
@@ -28,7 +31,10 @@ typedef struct {
     size_t room, scratch, packed;
 } YocoLayout;
 
-YocoLayout yoco_layout(const YocoCpu *cpu, const YocoConvolution *layer, bool backward);
+typedef enum { YOCO_FORWARD_PASS, YOCO_BACKWARD_PASS, YOCO_WEIGHTS_PASS } YocoConvolutionPass;
+
+// The last pass is the backward one without the input's gradient. Borrows `layer`.
+YocoLayout yoco_layout(const YocoCpu *cpu, const YocoConvolution *layer, YocoConvolutionPass pass);
 
 static inline size_t yoco_weight_count(const YocoConvolution *layer) {
     return (size_t)layer->size * layer->size * layer->input.channels * layer->filters;

@@ -2,8 +2,8 @@
 #include "ops/tuned/access.h"
 
 INLINE void copy_vector(const YocoReader *from, size_t from_pixel, ReadMode mode,
-                        const YocoWriter *to, size_t to_pixel, size_t count, int channels,
-                        float *partial_sums, int channel, int lanes) {
+                        const YocoWriter *to, size_t to_pixel, size_t count, float *partial_sums,
+                        int channel, int lanes) {
     Reading reading = begin_reading(from, mode, channel, lanes);
     Writing writing = begin_writing(to, partial_sums, channel, lanes);
     size_t from_stride = from->stride, to_stride = to->stride;
@@ -13,16 +13,15 @@ INLINE void copy_vector(const YocoReader *from, size_t from_pixel, ReadMode mode
         write_vector(&writing, (to_pixel + i) * to_stride,
                      read_vector(&reading, mode, (from_pixel + i) * from_stride));
     }
-    end_writing(&writing, channels);
+    end_writing(&writing);
 }
 
-INLINE void copy_in_mode(const YocoReader *from, size_t from_pixel, ReadMode mode,
-                         const YocoWriter *to, size_t to_pixel, size_t count, int channels,
-                         float *partial_sums) {
+INLINE void copy_in_mode(YocoReader from, size_t from_pixel, ReadMode mode, YocoWriter to,
+                         size_t to_pixel, size_t count, int channels, float *partial_sums) {
     for (size_t done = 0; done < count; done += BLOCK_PIXELS) {
 #define COPY(channel, lanes)                                                                       \
-    copy_vector(from, from_pixel + done, mode, to, to_pixel + done,                                \
-                YOCO_MIN(BLOCK_PIXELS, count - done), channels, partial_sums, channel, lanes)
+    copy_vector(&from, from_pixel + done, mode, &to, to_pixel + done,                              \
+                YOCO_MIN(BLOCK_PIXELS, count - done), partial_sums, channel, lanes)
         FOR_EACH_VECTOR(channels, COPY);
     }
 }
@@ -30,20 +29,23 @@ INLINE void copy_in_mode(const YocoReader *from, size_t from_pixel, ReadMode mod
 static void copy(const YocoReader *from, size_t from_pixel, const YocoWriter *to, size_t to_pixel,
                  size_t count, int channels, float *partial_sums) {
 #define COPY_IN(mode)                                                                              \
-    copy_in_mode(from, from_pixel, mode, to, to_pixel, count, channels, partial_sums)
+    copy_in_mode(*from, from_pixel, mode, *to, to_pixel, count, channels, partial_sums)
     WITH_READ_MODE(from, COPY_IN);
 }
 
 static void add_partial_sums(const YocoWriter *writer, const float *all, int channels,
                              size_t parts) {
-    double *sums = writer->sums;
-    if (!sums)
-        return;
-    for (int c = 0; c < 2 * channels; c++)
-        sums[c] = 0;
-    for (size_t row = 0; row < 2 * parts; row++)
-        for (int c = 0; c < channels; c++)
-            sums[row % 2 * channels + c] += all[row * yoco_padded(channels) + c];
+    size_t part_size = yoco_partial_sums_size(channels);
+    for (int first = 0; writer->sums && first < channels; first += YOCO_WIDEST_VECTOR) {
+        double totals[2 * YOCO_WIDEST_VECTOR] = {0};
+        for (size_t part = 0; part < parts; part++)
+            for (int i = 0; i < 2 * YOCO_WIDEST_VECTOR; i++)
+                totals[i] += all[part * part_size + yoco_partial_sum_of(first) + i];
+        for (int i = 0; i < YOCO_WIDEST_VECTOR && first + i < channels; i++) {
+            writer->sums[first + i] = totals[i];
+            writer->sums[channels + first + i] = totals[YOCO_WIDEST_VECTOR + i];
+        }
+    }
 }
 
 static void add_rows(const float *rows, size_t row_count, size_t stride, float *total,

@@ -122,6 +122,47 @@ INLINE void gather_pixels_in(YocoReader reader, ReadMode mode, int channels, Yoc
         FOR_EACH_VECTOR(channels, GATHER_PIXELS);
 }
 
+// A patch's values in the order of the weights, [3,3,C]. Each store's spare lanes are overwritten
+// by the next.
+INLINE void gather_patch(const YocoReader *reader, ReadMode mode, YocoShape shape, size_t corner,
+                         int top, int left, float *to) {
+    int channels = shape.channels;
+    bool inside = top >= 0 && left >= 0 && top + 3 <= shape.height && left + 3 <= shape.width;
+    if (inside && mode == READ_PLAIN && reader->stride == (size_t)channels &&
+        left * channels + YOCO_ROUND_UP(3 * channels, LANES) <= shape.width * channels) {
+        for (size_t y = 0; y < 3; y++)
+            for (int i = 0; i < 3 * channels; i += LANES)
+                vector_store(to + y * 3 * channels + i,
+                             vector_load(reader->data + (corner + y * shape.width) * channels + i));
+        return;
+    }
+    for (int y = 0; y < 3; y++)
+        for (int x = 0; x < 3; x++)
+            for (int c = 0; c < channels; c += LANES) {
+                Reading reading = begin_reading(reader, mode, c, channels - c);
+                inside = top + y >= 0 && top + y < shape.height && left + x >= 0 &&
+                         left + x < shape.width;
+                vector_store(
+                    to + (y * 3 + x) * channels + c,
+                    inside ? read_vector(&reading, mode,
+                                         (corner + (size_t)y * shape.width + x) * reader->stride)
+                           : vector_set(0));
+            }
+}
+
+static void gather_patches(const YocoConvolution *layer, YocoReader reader, YocoRange pixels,
+                           YocoTiles to) {
+    YocoShape in = layer->input, out = yoco_convolution_output(layer);
+    size_t row = pixels.first / out.width;
+    for (size_t i = 0, x = pixels.first % out.width; i < pixels.count; row++, x = 0) {
+        int top = (int)(row % out.height) * layer->stride - 1, left = (int)x * layer->stride - 1;
+        size_t start = (row / out.height * in.height + top) * in.width;
+        for (; x < (size_t)out.width && i < pixels.count; x++, i++, left += layer->stride)
+            gather_patch(&reader, read_mode(&reader), in, start + left, top, left,
+                         to.data + i * to.tile_stride);
+    }
+}
+
 static void gather_pixels(const YocoReader *reader, int channels, YocoRange pixels,
                           const YocoTiles *to) {
 #define GATHER_PIXELS_IN(mode) gather_pixels_in(*reader, mode, channels, pixels, to)
@@ -131,7 +172,9 @@ static void gather_pixels(const YocoReader *reader, int channels, YocoRange pixe
 static void gather(const YocoTiling *tiling, const YocoReader *in, YocoRange tiles,
                    const YocoTiles *to) {
 #define GATHER(scheme) gather_tiles(scheme, false, tiling, *in, tiles, to)
-    if (tiling->scheme == POINTWISE)
+    if (tiling->patches_of && !tiling->backward)
+        gather_patches(tiling->patches_of, *in, tiles, *to);
+    else if (tiling->scheme == POINTWISE)
         gather_pixels(in, tiling->in.channels, tiles, to);
     else
         WITH_SCHEME(tiling->scheme, GATHER)
@@ -140,7 +183,9 @@ static void gather(const YocoTiling *tiling, const YocoReader *in, YocoRange til
 static void spread(const YocoTiling *tiling, const YocoReader *out, YocoRange tiles,
                    const YocoTiles *to) {
 #define SPREAD(scheme) gather_tiles(scheme, true, tiling, *out, tiles, to)
-    if (tiling->scheme == POINTWISE)
+    if (tiling->patches_of)
+        gather_patches(tiling->patches_of, *out, tiles, *to);
+    else if (tiling->scheme == POINTWISE)
         gather_pixels(out, tiling->out.channels, tiles, to);
     else
         WITH_SCHEME(tiling->scheme, SPREAD)
@@ -148,7 +193,7 @@ static void spread(const YocoTiling *tiling, const YocoReader *out, YocoRange ti
 
 INLINE void scatter_vector(const YocoScheme *scheme, const float *from, size_t point_stride,
                            const Square *square, const YocoWriter *writer, float *partial_sums,
-                           int channels, int channel, int lanes) {
+                           int channel, int lanes) {
     const int side = scheme->outputs, points = scheme->out_points;
     Vector halfway[MOST_POINTS][MOST_POINTS], line[MOST_POINTS], result[MOST_POINTS];
     for (int x = 0; x < points; x++) {
@@ -171,7 +216,7 @@ INLINE void scatter_vector(const YocoScheme *scheme, const float *from, size_t p
             prefetch_for_writing(&writing, index + side * square->pixel_stride);
         }
     }
-    end_writing(&writing, channels);
+    end_writing(&writing);
 }
 
 INLINE void scatter_tiles(const YocoScheme *scheme, const YocoTiling *tiling, YocoTiles from,
@@ -181,7 +226,7 @@ INLINE void scatter_tiles(const YocoScheme *scheme, const YocoTiling *tiling, Yo
                                scheme->outputs, scheme->outputs, 0);
 #define SCATTER_VECTOR(channel, lanes)                                                             \
     scatter_vector(scheme, from.data + i * from.tile_stride, from.point_stride, &square, writer,   \
-                   partial_sums, tiling->out.channels, channel, lanes)
+                   partial_sums, channel, lanes)
         FOR_EACH_VECTOR(tiling->out.channels, SCATTER_VECTOR);
     }
 }

@@ -38,7 +38,7 @@ static void pack_block(const YocoWeightBlock *block, const float *from, size_t t
                        size_t row_stride, int columns, bool mirrored, const float *scale) {
     const YocoPanels *panels = &block->panels;
     size_t width = yoco_panel_width(panels, block->first_column);
-    size_t point_stride = yoco_panel_offset(panels, 1, 0);
+    size_t point_stride = panels->point_stride;
     float *to = panels->data + yoco_panel_offset(panels, 0, block->first_column);
     for (size_t row = 0; row < block->rows.count; row++)
         for (int column = 0; column < (int)width; column += LANES) {
@@ -105,14 +105,15 @@ INLINE void unpack_vector(const YocoScheme *scheme, const float *from, size_t po
 static void unpack_gradient(const YocoWeightBlock *block, float *gradient, bool accumulate) {
     const YocoPanels *panels = &block->panels;
     size_t filters = (size_t)block->layer->filters, first = block->first_column;
-    size_t width = yoco_panel_width(panels, first), point_stride = yoco_panel_offset(panels, 1, 0);
+    size_t width = yoco_panel_width(panels, first), point_stride = panels->point_stride;
     const float *from = panels->data + yoco_panel_offset(panels, 0, first);
     for (size_t row = block->rows.first; row < block->rows.first + block->rows.count; row++)
         for (size_t column = 0; column < width && first + column < filters; column += LANES) {
 #define UNPACK(scheme)                                                                             \
     unpack_vector(scheme, from + row * width + column, point_stride,                               \
-                  gradient + row * filters + first + column, panels->rows * filters,               \
-                  (int)(filters - first - column), accumulate)
+                  gradient + row * filters + first + column,                                       \
+                  block->layer->input.channels * filters, (int)(filters - first - column),         \
+                  accumulate)
             WITH_SCHEME(block->scheme, UNPACK)
         }
 }

@@ -26,14 +26,16 @@ static YocoNode *loss_of(YocoGraph *graph, YocoNode *output) {
     YocoNode *loss = yoco_binary_cross_entropy(graph, output, constant(graph, output->shape));
     yoco_initialise(graph, 0, 1, NULL);
     YocoParameter *first = graph->parameters[0];
-    for (size_t i = 0; !first->frozen && i < yoco_element_count(first->shape); i++) // away from ReLU's corner
+    for (size_t i = 0; !first->frozen && i < yoco_element_count(first->shape);
+         i++) // away from ReLU's corner
         first->values[i] += copysignf(0.02f, first->values[i]);
     return loss;
 }
 
 static YocoPlan *plan_for(YocoGraph *graph, YocoNode *loss, bool unfused) {
-    YocoPlan *plan = yoco_plan_create(graph, &(YocoCpu){.isa = yoco_isa_best()},
-                                      &(YocoPlanRequest){.loss = loss, .unfused = unfused}, &error);
+    YocoPlan *plan = yoco_plan_create(
+        graph, &(YocoCpu){.isa = yoco_isa_best()},
+        &(YocoPlanRequest){.loss = loss, .frugal = graph->count % 3, .unfused = unfused}, &error);
     REQUIRE(plan);
     return plan;
 }

@@ -46,6 +46,11 @@ static float *run_tuned(const Case *c, const YocoCpu *cpu) {
         memset(results + c->outputs + c->inputs, 0, c->weights * sizeof(float));
     yoco_convolution_backward(cpu, layer, &input, c->weight, &output_gradient, &input_gradient,
                               weight_gradient, scratch);
+    // On its own, the weights' gradient may take another route.  Average the two.
+    yoco_convolution_backward(cpu, layer, &input, c->weight, &output_gradient, NULL,
+                              weight_gradient, scratch);
+    for (size_t i = 0; i < c->weights; i++)
+        weight_gradient[i] /= 2;
     release(scratch, backward.scratch);
     return results;
 }
@@ -75,7 +80,8 @@ static void check_layer(YocoConvolution layer, YocoRandom *random) {
     for (YocoIsa isa = 0; isa < YOCO_ISA_COUNT; isa++) {
         if (!yoco_isa_supported(isa))
             continue;
-        YocoCpu cpu = {yoco_pool_create(2 + (int)isa, &error), isa, YOCO_FP32};
+        YocoCpu cpu = {yoco_pool_create(2 + (int)isa * (1 + layer.filters % 3), &error), isa,
+                       YOCO_FP32};
         float *results = run_tuned(&c, &cpu);
         CHECK(memcmp((void *)results, (void *)first, total * sizeof(float)) == 0);
         release(results, total);
