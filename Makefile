@@ -6,7 +6,7 @@ RUNNER ?=
 
 # Contraction would let each compiler fuse different multiplies and adds, and so change the bits.
 REQUIRED = -std=c11 -I. -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -pthread \
-           -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic
+           -fPIC -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic
 ifdef OPENMP
 REQUIRED += -fopenmp
 endif

@@ -132,6 +132,57 @@ static void multiply(const Pass *pass, YocoPool *pool, YocoProducts products) {
     yoco_multiply_all(pool, &products);
 }
 
+// Tiles go in the order of memory, so their numbers tell roughly which part of a tensor they need:
+// at most one row of tiles further on.
+static void prefetch_tiles(YocoPrefetch *prefetch, const YocoLayout *layout, const float *tensor,
+                           size_t size, YocoRange tiles) {
+    size_t lead = layout->tiling.scheme == POINTWISE ? 0 : (size_t)layout->tiling.tiles_across;
+    double per_tile = (double)size / (double)layout->tiles;
+    size_t first = (size_t)((double)(tiles.first + lead) * per_tile);
+    if (!tensor || first >= size)
+        return;
+    prefetch->runs[prefetch->count].next = tensor + first;
+    prefetch->runs[prefetch->count].left =
+        YOCO_MIN((size_t)((double)tiles.count * per_tile) + 1, size - first);
+    prefetch->pace += prefetch->runs[prefetch->count++].left;
+}
+
+// Gather and scatter wait on memory, and multiply does not use it. So multiply fetches what this
+// chunk's scatter and the next chunk's gather will touch.
+static YocoPrefetch plan_prefetch(const Pass *pass, YocoRange tiles) {
+    const YocoLayout *layout = &pass->layout;
+    YocoPrefetch prefetch = {.count = 0};
+    size_t in = yoco_pixel_count(layout->tiling.in) * pass->in->stride,
+           out = yoco_pixel_count(layout->tiling.out);
+    YocoRange next = {tiles.first + tiles.count, tiles.count};
+    if (layout->shared || layout->slices > 1)
+        return prefetch;
+    if (!layout->tiling.patches_of || layout->tiling.backward) {
+        prefetch_tiles(&prefetch, layout, pass->in->data, in, next);
+        prefetch_tiles(&prefetch, layout, pass->in->gradient, in, next);
+    }
+    if (pass->weight_gradient && !layout->tiling.patches_of)
+        prefetch_tiles(&prefetch, layout, pass->layer_input->data, out * pass->layer_input->stride,
+                       next);
+    const YocoWriter *writer = pass->out;
+    if (writer) {
+        prefetch_tiles(&prefetch, layout, writer->data, out * writer->stride, tiles);
+        if (writer->addend != writer->data)
+            prefetch_tiles(&prefetch, layout, writer->addend, out * writer->stride, tiles);
+        if (writer->gradient_of &&
+            !(pass->layer_input && pass->layer_input->scale)) // else it is the layer's input
+            prefetch_tiles(&prefetch, layout, writer->gradient_of->data, out * writer->stride,
+                           tiles);
+    }
+    const YocoScheme *scheme = &SCHEMES[layout->tiling.scheme];
+    size_t steps = tiles.count * scheme->products * scheme->products * layout->weights.rows *
+                       YOCO_DIVIDE_UP(layout->weights.columns, layout->weights.panel) /
+                       YOCO_BLOCK_ROWS >>
+                   layout->bf16;
+    prefetch.pace = 1 + prefetch.pace / (1 + steps * (1 + (writer && pass->weight_gradient)));
+    return prefetch;
+}
+
 static const float *from_channel(const float *values, int channel) {
     return values ? values + channel : NULL;
 }
@@ -190,16 +241,17 @@ static void run_item(void *context, size_t item, int worker) {
     for (size_t done = 0; done < units.count; done += layout->chunk_units) {
         size_t count = YOCO_MIN(layout->chunk_units, units.count - done);
         chunk.first_unit = units.first + done;
-        size_t tiles = tiles_of(layout, chunk.first_unit, count).count;
+        YocoRange tiles = tiles_of(layout, chunk.first_unit, count);
+        YocoPrefetch pixels = plan_prefetch(pass, tiles);
         yoco_parallel_for(pool, count, gather_unit, &chunk);
         if (pass->weight_gradient)
             multiply(pass, pool,
                      (YocoProducts){NULL, &pass->weight_terms, chunk.in_again, chunk.spread,
-                                    gradient, tiles, done > 0});
+                                    gradient, tiles.count, done > 0, &pixels});
         if (pass->out) {
             multiply(pass, pool,
                      (YocoProducts){NULL, &pass->tile_terms, chunk.in, chunk.out, chunk.weights,
-                                    tiles, false});
+                                    tiles.count, false, &pixels});
             yoco_parallel_for(pool, count, scatter_unit, &chunk);
         }
     }

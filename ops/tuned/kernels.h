@@ -52,6 +52,18 @@ YOCO_SIMD_DECLARE(YocoPixelKernels, yoco_pixel_kernels);
 
 // ---- multiply_simd.c ----
 
+enum { YOCO_BLOCK_ROWS = 8 }; // the most that share a step along the depth
+
+// Memory to bring into the cache while the arithmetic runs, `pace` floats for each step along the
+// depth. The product uses it up.
+typedef struct {
+    struct {
+        const float *next;
+        size_t left;
+    } runs[6];
+    size_t count, pace;
+} YocoPrefetch;
+
 // c[i,j] = sum over k of a[i,k] * b[k,j]. The columns are a whole number of vectors.
 typedef struct {
     size_t rows, columns, depth;
@@ -59,9 +71,8 @@ typedef struct {
     float *c;
     size_t a_row_stride, a_depth_stride, b_stride, c_stride;
     bool accumulate;
-    bool bf16;             // each element of a and b is two values, for steps 2k and 2k + 1
-    const float *upcoming; // memory to bring into the cache meanwhile
-    size_t upcoming_size;
+    bool bf16; // each element of a and b is two values, for steps 2k and 2k + 1
+    YocoPrefetch *weights, *pixels; // either may be NULL
 } YocoProduct;
 
 typedef struct {

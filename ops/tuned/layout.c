@@ -181,14 +181,13 @@ YocoLayout yoco_layout(const YocoCpu *cpu, const YocoConvolution *layer, YocoCon
     size_t threads = (size_t)yoco_pool_threads(cpu->pool);
     divide(&layout, threads);
 
-    int in = layout.tiling.in.channels, spare = thin ? YOCO_WIDEST_VECTOR : 0;
+    int in = layout.tiling.in.channels;
     layout.weights = lay_out_panels(cpu, in, layout.tiling.out.channels, layout.bf16);
     layout.weight_gradient = lay_out_panels(cpu, layout.slice_channels, in, false);
-    layout.in = lay_out_tiles(&layout, in + !backward * spare, YOCO_CHANNEL_PAIRS);
+    layout.in = lay_out_tiles(&layout, in, YOCO_CHANNEL_PAIRS);
     layout.in_again = lay_out_tiles(&layout, in, YOCO_TILE_PAIRS);
-    layout.spread =
-        lay_out_tiles(&layout, layout.slice_channels + backward * spare, YOCO_TILE_PAIRS);
-    layout.out = lay_out_tiles(&layout, layout.slice_channels + backward * spare, YOCO_FLOATS);
+    layout.spread = lay_out_tiles(&layout, layout.slice_channels, YOCO_TILE_PAIRS);
+    layout.out = lay_out_tiles(&layout, layout.slice_channels, YOCO_FLOATS);
     place_scratch(&layout, layer, threads, backward);
     return layout;
 }

@@ -7,11 +7,33 @@
 #include "ops/tuned/kernels.h"
 
 // The block, a row of b and one broadcast value must fit in the registers.
-enum { MOST_VECTORS = REGISTERS / 8, MOST_ROWS = 8, ROWS_AT_FULL_WIDTH = 6, LINE = 16 };
+enum {
+    MOST_VECTORS = REGISTERS / 8,
+    MOST_ROWS = YOCO_BLOCK_ROWS,
+    ROWS_AT_FULL_WIDTH = 6,
+    LINE = 16
+};
 
-// `upcoming` is walked at `pace` floats a step, so that its prefetches spread over the whole call.
+typedef struct {
+    const float *start;
+    size_t pace;
+} Stream;
+
+// The memory to prefetch during one block. With none, a line that is in the cache anyway.
+INLINE Stream take_stream(YocoPrefetch *prefetch, const YocoProduct *product) {
+    if (!prefetch || !prefetch->count)
+        return (Stream){product->b, 0};
+    size_t last = prefetch->count - 1, pace = YOCO_MIN(prefetch->pace, LINE);
+    size_t taken = YOCO_MIN(pace * product->depth, prefetch->runs[last].left);
+    Stream stream = {prefetch->runs[last].next, pace};
+    prefetch->runs[last].next += taken;
+    prefetch->runs[last].left -= taken;
+    prefetch->count -= prefetch->runs[last].left == 0;
+    return stream;
+}
+
 INLINE void multiply_block(const YocoProduct *product, const float *a, const float *b, float *c,
-                           const float *upcoming, size_t pace, int rows, int vectors, bool bf16) {
+                           Stream weights, Stream pixels, int rows, int vectors, bool bf16) {
     size_t row_stride = product->a_row_stride, depth_stride = product->a_depth_stride;
     size_t b_stride = product->b_stride, c_stride = product->c_stride;
     Vector sums[MOST_ROWS][MOST_VECTORS];
@@ -25,7 +47,8 @@ INLINE void multiply_block(const YocoProduct *product, const float *a, const flo
         }
     }
     for (size_t k = 0, depth = product->depth; k < depth; k++) {
-        PREFETCH(upcoming, k * pace);
+        PREFETCH(weights.start, k * weights.pace);
+        PREFETCH(pixels.start, k * pixels.pace);
         Vector row[MOST_VECTORS];
         UNROLL
         for (int j = 0; j < vectors; j++)
@@ -56,16 +79,16 @@ INLINE void multiply_columns(const YocoProduct *product, size_t column, int vect
     size_t most = vectors == MOST_VECTORS ? ROWS_AT_FULL_WIDTH : MOST_ROWS;
     size_t blocks = YOCO_DIVIDE_UP(product->rows, most);
     size_t height = product->rows / blocks, taller = product->rows % blocks;
-    size_t pace = YOCO_MIN(LINE, YOCO_DIVIDE_UP(product->upcoming_size, blocks * product->depth));
+
     for (size_t block = 0, row = 0; block < blocks; block++) {
         size_t rows = height + (block < taller);
-        size_t ahead = YOCO_MIN(block * product->depth * pace, product->upcoming_size);
-        const float *upcoming = product->upcoming ? product->upcoming + ahead : product->b;
+        Stream weights = take_stream(product->weights, product),
+               pixels = take_stream(product->pixels, product);
 #define BLOCK(count)                                                                               \
     case count:                                                                                    \
         if ((count) <= most)                                                                       \
             multiply_block(product, product->a + row * product->a_row_stride, product->b + column, \
-                           product->c + row * product->c_stride + column, upcoming, pace, count,   \
+                           product->c + row * product->c_stride + column, weights, pixels, count,  \
                            vectors, bf16);                                                         \
         break
         switch (rows) {

@@ -66,18 +66,23 @@ static YocoProduct tile_product(const YocoProducts *all, size_t term, size_t col
         .bf16 = all->weights.bf16};
 }
 
-// Weights come from far away, so each product fetches the panel of the one after it.
-static void look_ahead(const YocoProducts *all, size_t sum, size_t term, size_t column,
-                       YocoProduct *product) {
+// Weights and their gradients come from far away, so each product fetches the panel of the one
+// after it.
+static YocoPrefetch look_ahead(const YocoProducts *all, size_t sum, size_t term, size_t column,
+                               const YocoProduct *product) {
     const YocoPanels *weights = &all->weights;
     if (++term == all->terms->starts[sum + 1]) {
         column += weights->panel;
         term = column < weights->columns ? all->terms->starts[sum] : term;
         column = column < weights->columns ? column : 0;
     }
-    product->upcoming =
+    YocoPrefetch next;
+    next.count = 1;
+    next.runs[0].next =
         weights->data + yoco_panel_offset(weights, all->terms->terms[term].weight, column);
-    product->upcoming_size = yoco_panel_height(weights) * yoco_panel_width(weights, column);
+    next.runs[0].left = yoco_panel_height(weights) * yoco_panel_width(weights, column);
+    next.pace = 1 + next.runs[0].left * YOCO_BLOCK_ROWS / (product->rows * product->depth);
+    return next;
 }
 
 static void multiply_item(void *context, size_t item, int worker) {
@@ -92,8 +97,9 @@ static void multiply_item(void *context, size_t item, int worker) {
         YocoProduct product =
             (all->terms->into_weights ? weight_product : tile_product)(all, term, column, band);
         product.accumulate = all->accumulate || term > first;
-        if (!all->terms->into_weights)
-            look_ahead(all, sum, term, column, &product);
+        YocoPrefetch next_panel = look_ahead(all, sum, term, column, &product);
+        product.weights = &next_panel;
+        product.pixels = all->pixels;
         all->kernels->multiply(&product);
     }
 }

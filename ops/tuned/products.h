@@ -24,6 +24,7 @@ typedef struct {
     YocoPanels weights;
     size_t tiles;
     bool accumulate;
+    YocoPrefetch *pixels; // empty if the threads share the products
 } YocoProducts;
 
 void yoco_multiply_all(YocoPool *pool, const YocoProducts *products);

@@ -122,44 +122,51 @@ INLINE void gather_pixels_in(YocoReader reader, ReadMode mode, int channels, Yoc
         FOR_EACH_VECTOR(channels, GATHER_PIXELS);
 }
 
-// A patch's values in the order of the weights, [3,3,C]. Each store's spare lanes are overwritten
-// by the next.
-INLINE void gather_patch(const YocoReader *reader, ReadMode mode, YocoShape shape, size_t corner,
-                         int top, int left, float *to) {
-    int channels = shape.channels;
-    bool inside = top >= 0 && left >= 0 && top + 3 <= shape.height && left + 3 <= shape.width;
-    if (inside && mode == READ_PLAIN && reader->stride == (size_t)channels &&
-        left * channels + YOCO_ROUND_UP(3 * channels, LANES) <= shape.width * channels) {
-        for (size_t y = 0; y < 3; y++)
-            for (int i = 0; i < 3 * channels; i += LANES)
-                vector_store(to + y * 3 * channels + i,
-                             vector_load(reader->data + (corner + y * shape.width) * channels + i));
-        return;
-    }
+// A patch's values in the order of the weights, [3,3,C].
+static void gather_any_patch(const YocoReader *reader, YocoShape shape, size_t corner, int top,
+                             int left, float *to) {
     for (int y = 0; y < 3; y++)
         for (int x = 0; x < 3; x++)
-            for (int c = 0; c < channels; c += LANES) {
-                Reading reading = begin_reading(reader, mode, c, channels - c);
-                inside = top + y >= 0 && top + y < shape.height && left + x >= 0 &&
-                         left + x < shape.width;
-                vector_store(
-                    to + (y * 3 + x) * channels + c,
-                    inside ? read_vector(&reading, mode,
-                                         (corner + (size_t)y * shape.width + x) * reader->stride)
-                           : vector_set(0));
+            for (int c = 0; c < shape.channels; c += LANES) {
+                Reading reading = begin_reading(reader, read_mode(reader), c, shape.channels - c);
+                bool inside = top + y >= 0 && top + y < shape.height && left + x >= 0 &&
+                              left + x < shape.width;
+                size_t index = (corner + (size_t)y * shape.width + x) * reader->stride;
+                vector_store_up_to(to + (y * 3 + x) * shape.channels + c,
+                                   inside ? read_vector(&reading, read_mode(reader), index)
+                                          : vector_set(0),
+                                   shape.channels - c);
             }
+}
+
+// Away from the edges of a plain tensor, each of a patch's rows is one run of memory.
+INLINE void copy_patch(const float *from, size_t row_stride, int run, float *to) {
+    for (int i = 0; i < run; i += LANES) {
+        UNROLL
+        for (int y = 0; y < 3; y++)
+            vector_store_up_to(to + y * run + i,
+                               vector_load_up_to(from + y * row_stride + i, run - i), run - i);
+    }
 }
 
 static void gather_patches(const YocoConvolution *layer, YocoReader reader, YocoRange pixels,
                            YocoTiles to) {
     YocoShape in = layer->input, out = yoco_convolution_output(layer);
     size_t row = pixels.first / out.width;
+    int stride = layer->stride;
     for (size_t i = 0, x = pixels.first % out.width; i < pixels.count; row++, x = 0) {
-        int top = (int)(row % out.height) * layer->stride - 1, left = (int)x * layer->stride - 1;
+        int top = (int)(row % out.height) * stride - 1, left = (int)x * stride - 1;
         size_t start = (row / out.height * in.height + top) * in.width;
-        for (; x < (size_t)out.width && i < pixels.count; x++, i++, left += layer->stride)
-            gather_patch(&reader, read_mode(&reader), in, start + left, top, left,
-                         to.data + i * to.tile_stride);
+        bool plain = read_mode(&reader) == READ_PLAIN && reader.stride == (size_t)in.channels &&
+                     top >= 0 && top + 3 <= in.height;
+        for (; x < (size_t)out.width && i < pixels.count; x++, i++, left += stride) {
+            float *patch = to.data + i * to.tile_stride;
+            if (plain && left >= 0 && left + 3 <= in.width)
+                copy_patch(reader.data + (start + left) * reader.stride, in.width * reader.stride,
+                           3 * in.channels, patch);
+            else
+                gather_any_patch(&reader, in, start + left, top, left, patch);
+        }
     }
 }
 
