@@ -110,14 +110,16 @@ static bool add_folder(const char *folder, int depth, YocoStrings *images, YocoE
     if (depth > MAX_FOLDER_DEPTH)
         return YOCO_FAIL(error, "%s: folders nested deeper than the limit of %d", folder,
                          MAX_FOLDER_DEPTH);
-    YocoStrings entries = {0};
+    YocoStrings entries = {0}, files = {0};
     bool ok = yoco_folder_list(folder, &entries, error);
     for (size_t i = 0; ok && i < entries.count; i++)
         if (yoco_path_is_folder(entries.items[i]))
             ok = add_folder(entries.items[i], depth + 1, images, error);
-        else if (yoco_image_has_known_extension(entries.items[i]))
-            ok = yoco_strings_add(images, entries.items[i], error);
+        else
+            ok = yoco_strings_add(&files, entries.items[i], error);
+    ok = ok && yoco_images_select(&files, images, error);
     yoco_strings_free(&entries);
+    yoco_strings_free(&files);
     return ok;
 }
 

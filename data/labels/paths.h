@@ -43,7 +43,7 @@ YocoPath yoco_base_resolve(YocoBase *base, const char *entry);
 // Cuts the boxes off a line of a keras-yolo3 list, "path x,y,x,y,class ...", and returns them.
 char *yoco_list_cut_boxes(char *line);
 
-// Appends the images in a folder and in all folders under it, in byte order.
+// Appends the images under a folder: its subfolders' and then its own, each in byte order.
 bool yoco_folder_images(const char *folder, YocoStrings *images, YocoError *error);
 
 #endif

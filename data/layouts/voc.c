@@ -37,27 +37,37 @@ static void read_object(YocoReader *reader, YocoDraft *draft, const YocoXmlEleme
     yoco_reader_label(reader, draft, label, place);
 }
 
-static void read_annotation(YocoReader *reader, const char *path, const YocoIndex *by_stem,
-                            const YocoStrings *images, const char *images_folder) {
+typedef struct {
+    const char *folder;
+    YocoStrings paths;
+    YocoIndex by_stem;
+} Images;
+
+// <filename> goes stale when files are renamed. It counts only if no image has the XML file's own
+// name, and no other XML file has that one.
+static YocoPath find_image(const Images *images, const char *path, const char *stated_name) {
+    YocoKey stem = yoco_path_stem(path), stated = yoco_path_stem(stated_name);
+    YocoPath other = yoco_path_format("%.*s%.*s.xml", (int)(yoco_path_name(path) - path), path,
+                                      (int)stated.size, (const char *)stated.bytes);
+    size_t index = yoco_index_get(&images->by_stem, stem);
+    if (index == YOCO_ABSENT && !yoco_path_exists(other.text))
+        index = yoco_index_get(&images->by_stem, stated);
+    if (index != YOCO_ABSENT)
+        return yoco_path_format("%s", images->paths.items[index]);
+    const char *extension = yoco_path_extension(stated_name);
+    return yoco_path_format("%s/%.*s%s", images->folder, (int)stem.size, (const char *)stem.bytes,
+                            *extension ? extension : ".jpg");
+}
+
+static void read_annotation(YocoReader *reader, const char *path, const Images *images) {
     YocoXml xml;
     YocoError cause;
     if (!yoco_xml_read(path, &xml, &cause)) {
         YOCO_FAULT_FROM(reader, cause);
         return;
     }
-    // <filename> goes stale when files are renamed, so the XML file's own name comes first.
-    YocoKey stem = yoco_path_stem(path);
     const char *stated_name = yoco_xml_text(xml.root, "filename");
-    size_t index = yoco_index_get(by_stem, stem);
-    if (index == YOCO_ABSENT && stated_name)
-        index = yoco_index_get(by_stem, yoco_path_stem(stated_name));
-    YocoPath image =
-        index != YOCO_ABSENT
-            ? yoco_path_format("%s", images->items[index])
-            : yoco_path_format("%s/%.*s%s", images_folder, (int)stem.size, (const char *)stem.bytes,
-                               stated_name && strchr(stated_name, '.')
-                                   ? yoco_path_extension(stated_name)
-                                   : ".jpg");
+    YocoPath image = find_image(images, path, stated_name ? stated_name : "");
     double size[2] = {0};
     yoco_number_parse(yoco_xml_text(yoco_xml_child(xml.root, "size"), "width"), &size[0]);
     yoco_number_parse(yoco_xml_text(yoco_xml_child(xml.root, "size"), "height"), &size[1]);
@@ -88,38 +98,50 @@ static void add_set(YocoReader *reader, const char *set, const char *annotations
 static void read_folder(YocoReader *reader, const char *root, const char *annotations,
                         const YocoStrings *sets) {
     YocoPath folder = yoco_path_find(root, "JPEGImages|images|Images");
-    const char *images_folder = *folder.text ? folder.text : root;
-    YocoStrings images = {0}, files = {0};
-    YocoIndex by_stem = {0};
-    reader->ok = reader->ok && yoco_folder_images(images_folder, &images, reader->error);
-    for (size_t i = 0; reader->ok && i < images.count; i++)
-        reader->ok = yoco_index_set(&by_stem, yoco_path_stem(images.items[i]), i, reader->error);
+    Images images = {.folder = *folder.text ? folder.text : root};
+    YocoStrings files = {0};
+    reader->ok = reader->ok && yoco_folder_images(images.folder, &images.paths, reader->error);
+    for (size_t i = 0; reader->ok && i < images.paths.count; i++)
+        reader->ok = yoco_index_set(&images.by_stem, yoco_path_stem(images.paths.items[i]), i,
+                                    reader->error);
     for (size_t i = 0; i < sets->count; i++)
         add_set(reader, sets->items[i], annotations, &files);
     if (!sets->count)
         reader->ok = reader->ok && yoco_folder_list(annotations, &files, reader->error);
     for (size_t i = 0; reader->ok && i < files.count; i++)
         if (yoco_path_has_extension(files.items[i], ".xml"))
-            read_annotation(reader, files.items[i], &by_stem, &images, images_folder);
-    for (size_t i = 0; !sets->count && i < images.count; i++) {
-        if (yoco_index_get(&reader->files, yoco_text_key(images.items[i])) != YOCO_ABSENT)
+            read_annotation(reader, files.items[i], &images);
+    for (size_t i = 0; !sets->count && i < images.paths.count; i++) {
+        if (yoco_index_get(&reader->files, yoco_text_key(images.paths.items[i])) != YOCO_ABSENT)
             continue;
-        YocoDraft *draft = yoco_reader_image(reader, images.items[i], NULL, (YocoPlace){0});
+        YocoDraft *draft = yoco_reader_image(reader, images.paths.items[i], NULL, (YocoPlace){0});
         if (draft)
             yoco_reader_unlabelled(reader, draft, "XML file of its name");
     }
-    yoco_index_free(&by_stem);
-    yoco_strings_free(&images);
+    yoco_index_free(&images.by_stem);
+    yoco_strings_free(&images.paths);
     yoco_strings_free(&files);
 }
 
-static bool holds_xml(YocoReader *reader, const char *folder) {
+// A PDS4 image's label is XML too. A damaged file counts, so that it is reported.
+static bool may_be_annotation(const char *path) {
+    YocoXml xml;
+    YocoError ignored;
+    if (!yoco_path_has_extension(path, ".xml"))
+        return false;
+    bool may_be =
+        !yoco_xml_read(path, &xml, &ignored) || strcasecmp(xml.root->name, "annotation") == 0;
+    yoco_xml_free(&xml);
+    return may_be;
+}
+
+static bool holds_annotations(YocoReader *reader, const char *folder) {
     YocoStrings entries = {0};
     bool found = false;
     if (yoco_path_is_folder(folder))
         reader->ok = reader->ok && yoco_folder_list(folder, &entries, reader->error);
-    for (size_t i = 0; i < entries.count; i++)
-        found |= yoco_path_has_extension(entries.items[i], ".xml");
+    for (size_t i = 0; !found && i < entries.count; i++)
+        found = may_be_annotation(entries.items[i]);
     yoco_strings_free(&entries);
     return found;
 }
@@ -133,7 +155,7 @@ bool yoco_read_voc(YocoReader *reader, const char *path) {
         root = yoco_path_format("%s", is_set ? "." : path);
     YocoPath annotations = yoco_path_find(root.text, "Annotations|annotations|labels");
     annotations = *annotations.text ? annotations : root;
-    if (!holds_xml(reader, annotations.text))
+    if (!holds_annotations(reader, annotations.text))
         return false;
     reader->dataset->layout = "Pascal VOC";
     if (!is_set && yoco_path_exists(yoco_path_join(path, "VOC2007").text) &&

@@ -158,6 +158,18 @@ static void images_come_from_files_folders_and_lists(void) {
     yoco_strings_free(&images);
 }
 
+static void a_product_with_a_detached_label_counts_once(void) {
+    put("g/classes.txt", "crater\n");
+    put("g/p.img", "abcd");
+    put("g/p.lbl", "PDS_VERSION_ID = PDS3\nRECORD_BYTES = 2\n^IMAGE = \"p.img\"\nOBJECT = "
+                   "IMAGE\nLINES = 2\nLINE_SAMPLES = 2\nSAMPLE_BITS = 8\nSAMPLE_TYPE = "
+                   "UNSIGNED_INTEGER\nEND_OBJECT = IMAGE\nEND\n");
+    put("g/p.txt", "0 0.5 0.5 1 1\n");
+    put("g/notes.xml", "<notes/>");
+    CHECK(scan("g") && dataset.count == 1 && !dataset.left_out &&
+          has_label(0, 0, "crater", (YocoBox){0, 0, 2, 2}));
+}
+
 static void scenes_give_the_sun(void) {
     put("f/scenes.csv", "altitude;Sun;file\r\n9;270.5;c.png\r\n9;;a b.png\r\n");
     CHECK(scan("f") && isnan(dataset.samples[0].sun) && dataset.samples[1].sun == 270.5);
@@ -178,6 +190,7 @@ int main(void) {
     RUN(darknet_paths_start_from_its_own_folder);
     RUN(keras_lists);
     RUN(images_come_from_files_folders_and_lists);
+    RUN(a_product_with_a_detached_label_counts_once);
     RUN(scenes_give_the_sun);
     yoco_dataset_free(&dataset);
 }
