@@ -28,6 +28,7 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(filter-out %_simd.c,$(1))) \
           $(foreach isa,$(ISAS),$(patsubst %.c,$(BUILD)/objects/%.$(isa).o,$(filter %_simd.c,$(1))))
 
 LIBRARY_SOURCES := $(call sources,ops cluster data autograd nn models tpu)
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/shipped_bytes.o
 COMMAND_SOURCES := $(filter-out apps/examples/% apps/mpi/%,$(call sources,apps))
 TEST_SOURCES := $(sort $(wildcard tests/*/test_*.c))
 TEST_PROGRAMS := $(TEST_SOURCES:%.c=$(BUILD)/%)
@@ -49,7 +50,7 @@ $$(BUILD)/objects/%.$(1).o: %.c
 endef
 $(foreach isa,$(ISAS),$(eval $(call simd_rule,$(isa))))
 
-$(BUILD)/libyoco.a: $(call objects,$(LIBRARY_SOURCES))
+$(BUILD)/libyoco.a: $(LIBRARY_OBJECTS)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
@@ -68,5 +69,5 @@ test: $(BUILD)/yoco $(call chosen,$(TEST_PROGRAMS))
 clean:
 	rm -rf $(BUILD)
 
-include $(wildcard apps/*.mk apps/*/*.mk tests/*.mk tests/*/*.mk)
+include $(wildcard models/*/*.mk apps/*.mk apps/*/*.mk tests/*.mk tests/*/*.mk)
 -include $(wildcard $(BUILD)/objects/*/*.d $(BUILD)/objects/*/*/*.d)
