@@ -104,7 +104,7 @@ static void add_barchans(YocoSimulator *simulator, YocoPlace field, YocoDuneShap
         double wander = 0;
         for (int column = -columns; column <= columns; column++) {
             wander = (chained ? 0.9 * wander : 0) + between(random, -jitter, jitter);
-            double u = step * (column + (double)between(random, -jitter, jitter));
+            double u = step * (column + between(random, -jitter, jitter));
             double v = spacing * (row + wander);
             YocoPlace place = {{field.centre.x + u * along.x - v * along.y,
                                 field.centre.y + u * along.y + v * along.x},

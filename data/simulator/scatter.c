@@ -60,8 +60,8 @@ void yoco_scatter(YocoSimulator *simulator, const YocoPopulation *population, do
             for (int left = poisson(&random, exp_minus_mean); left > 0; left--) {
                 YocoRandom own = branch(&random);
                 YocoPlace place = {.stretch = 1};
-                place.centre.x = (column + (double)between(&own, 0, 1)) * cell;
-                place.centre.y = (row + (double)between(&own, 0, 1)) * cell;
+                place.centre.x = (column + between(&own, 0, 1)) * cell;
+                place.centre.y = (row + between(&own, 0, 1)) * cell;
                 float crowd = noise((float)(place.centre.x / population->cluster_size),
                                     (float)(place.centre.y / population->cluster_size),
                                     (uint32_t)population->seed);

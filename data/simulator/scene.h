@@ -81,13 +81,15 @@ struct YocoSimulator {
     bool failed;      // set with it, and checked once at the end
 };
 
-// Short names for the random draws, of which there are hundreds.
-static inline float between(YocoRandom *random, double low, double high) {
-    return (float)yoco_random_uniform(random, low, high);
+// Short names for the random draws, of which there are hundreds. They stay doubles: when GCC 12
+// vectorises a pair of values that go to float and back, it skips the rounding, and the bits
+// change.
+static inline double between(YocoRandom *random, double low, double high) {
+    return yoco_random_uniform(random, low, high);
 }
 
-static inline float spread(YocoRandom *random, double low, double high) {
-    return (float)yoco_random_log_uniform(random, low, high);
+static inline double spread(YocoRandom *random, double low, double high) {
+    return yoco_random_log_uniform(random, low, high);
 }
 
 static inline bool chance(YocoRandom *random, double probability) {
@@ -95,7 +97,7 @@ static inline bool chance(YocoRandom *random, double probability) {
 }
 
 // between(low, high) with some probability, or else 0.
-static inline float sometimes(YocoRandom *random, double probability, double low, double high) {
+static inline double sometimes(YocoRandom *random, double probability, double low, double high) {
     return chance(random, probability) ? between(random, low, high) : 0;
 }
 
