@@ -5,6 +5,9 @@
 #include "data/image/draw.h"
 #include "data/labels/box.h"
 
+// A small 8-bit copy of an image, grey or RGB, for a report. Free it afterwards.
+bool thumbnail_read(const char *path, int longest_side, YocoImage *image, YocoError *error);
+
 typedef struct {
     YocoImage canvas;
     double scale; // of the canvas to the image: 1, or a power of a half

@@ -5,11 +5,13 @@
 #include "apps/networks.h"
 #include "apps/output_names.h"
 #include "apps/progress.h"
+#include "apps/report/evaluation.h"
+#include "apps/report/page.h"
 #include "apps/scores.h"
 #include "data/labels/results.h"
 
 typedef struct {
-    const char *data, *model, *detections, *json;
+    const char *data, *model, *detections, *json, *out;
     YocoDatasetOptions dataset;
     YocoProtocol protocol;
     double sun;
@@ -69,6 +71,7 @@ static int run(int count, char **words) {
         SUN_FLAG(flags.sun),
         TILE_FLAG(flags.tile),
         {"--json", "FILE", "also write the scores as JSON", .text = &flags.json},
+        {"--out", "DIR", "write report.html, with curves and pictures", .text = &flags.out},
         DATASET_FLAGS(flags.dataset),
         SPLIT_FLAG(flags.dataset),
         {0}};
@@ -81,16 +84,21 @@ static int run(int count, char **words) {
 
     YocoDataset dataset =
         open_dataset(flags.data, flags.detections ? FOR_SCORING_FILE : FOR_SCORING, flags.dataset);
+    YocoError error;
+    char *report = flags.out ? page_path(flags.out, "eval") : NULL;
+    require(!flags.out || yoco_folder_create(flags.out, &error), &error);
     int status = dataset_status(&dataset);
     YocoDetections *detections = flags.detections
                                      ? read_detections(flags.detections, &dataset)
                                      : detect_all(&flags, &dataset, &invocation.cpu, &status);
-    YocoError error;
     YocoScores scores;
     require(yoco_score(&dataset, detections, flags.protocol, invocation.cpu.pool, &scores, &error),
             &error);
     report_scores(&dataset, &scores, flags.json);
+    if (report)
+        write_evaluation_report(report, &(Evaluation){&dataset, detections, &scores});
 
+    free(report);
     yoco_scores_free(&scores);
     yoco_detections_free_all(detections, dataset.count);
     yoco_dataset_free(&dataset);
