@@ -14,7 +14,8 @@ static bool visit_halved(const char *path, int longest_side,
         return false;
     YocoPyramid pyramid = {0};
     YocoPixelSource source = yoco_raster_pixels(&raster);
-    YocoSweep sweep = {3, longest_side, longest_side, 0, longest_side, longest_side, true, visit, context};
+    YocoSweep sweep = {3,    longest_side, longest_side, 0, longest_side, longest_side,
+                       true, visit,        context};
     bool ok = yoco_pyramid_sweep(&pyramid, &sweep, &source,
                                  (YocoWindow){0, 0, raster.width, raster.height}, error);
     yoco_pyramid_free(&pyramid);

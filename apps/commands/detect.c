@@ -1,4 +1,4 @@
-// yoco detect: boxes for each image, as lines of text, JSON, CSV, YOLO labels and pictures.
+// yoco detect: boxes for each image, as lines of text, JSON, CSV, YOLO labels, pictures and a page.
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +8,9 @@
 #include "apps/pictures.h"
 #include "apps/profile.h"
 #include "apps/progress.h"
-#include "data/labels/results.h"
+#include "apps/read_ahead.h"
+#include "apps/report/detections.h"
+#include "apps/report/page.h"
 
 typedef struct {
     const char *model, *out, *json, *csv, *labels;
@@ -17,12 +19,24 @@ typedef struct {
     bool profile;
 } Flags;
 
+// A picture that is still to be drawn.
+typedef struct {
+    size_t index;
+    YocoDetections found;
+    bool written;
+    YocoError error;
+} Drawing;
+
 typedef struct {
     Flags flags;
     YocoStrings images, stems; // stems name each image's own output files
     int64_t *ids;
     YocoDetector detector;
     YocoBuffer json, csv;
+    Drawing drawings[READ_AHEAD_MOST];
+    size_t drawing_count;
+    char *report_path;
+    DetectionReport report;
     Profile profile;
 } Job;
 
@@ -41,16 +55,38 @@ static void print_lines(const YocoResult *result) {
     }
 }
 
-static void write_picture(const Job *job, size_t index, const YocoResult *result) {
+static void draw(void *context, size_t item, int worker) {
     enum { LONGEST_SIDE = 4096 };
-    YocoError error;
+    (void)worker;
+    Job *job = context;
+    Drawing *drawing = &job->drawings[item];
     Preview preview;
-    char *path = output_path(job->flags.out, job->stems.items[index], ".png");
-    require(preview_read(job->images.items[index], LONGEST_SIDE, &preview, &error), &error);
-    preview_draw(&preview, result->detections, result->classes);
-    require(yoco_png_write(path, &preview.canvas, &error), &error);
+    drawing->written =
+        preview_read(job->images.items[drawing->index], LONGEST_SIDE, &preview, &drawing->error);
+    if (!drawing->written)
+        return;
+    preview_draw(&preview, &drawing->found, &job->detector.network->description->classes);
+    char *path = output_path(job->flags.out, job->stems.items[drawing->index], ".png");
+    drawing->written = yoco_png_write(path, &preview.canvas, &drawing->error);
     yoco_image_free(&preview.canvas);
     free(path);
+}
+
+static void finish_drawings(Job *job, YocoPool *pool) {
+    yoco_parallel_for(pool, job->drawing_count, draw, job);
+    for (size_t i = 0; i < job->drawing_count; i++) {
+        require(job->drawings[i].written, &job->drawings[i].error);
+        free(job->drawings[i].found.items);
+    }
+    job->drawing_count = 0;
+}
+
+static void add_picture(Job *job, size_t index, const YocoResult *result) {
+    char *path = output_path(job->flags.out, job->stems.items[index], ".png");
+    detection_report_add(&job->report, job->images.items[index], yoco_path_name(path), result);
+    free(path);
+    job->drawings[job->drawing_count++] = (Drawing){index, .found = job->detector.found};
+    job->detector.found = (YocoDetections){0}; // the drawing owns them now
 }
 
 // The file's own name, unless another input shares that.
@@ -85,7 +121,7 @@ static void put_out(Job *job, size_t index) {
         free(path);
     }
     if (flags->out)
-        write_picture(job, index, &result);
+        add_picture(job, index, &result);
 }
 
 // Before any work, so that a mistake costs neither time nor files.
@@ -100,8 +136,12 @@ static void prepare_outputs(Job *job) {
         refuse_to_overwrite(input, flags->json);
         refuse_to_overwrite(input, flags->csv);
     }
-    if (flags->out)
+    if (flags->out) {
+        job->report_path = page_path(flags->out, "detect");
         create_output_folder(flags->out, &job->images);
+        job->report =
+            detection_report_begin(&job->detector.network->description->classes, job->images.count);
+    }
     if (flags->labels) { // these could be someone's true labels
         for (size_t i = 0; i < job->images.count; i++) {
             char *path = output_path(flags->labels, job->stems.items[i], ".txt");
@@ -113,22 +153,42 @@ static void prepare_outputs(Job *job) {
     }
 }
 
+static bool detect_one(Job *job, size_t index, const ReadImage *image, Progress *progress) {
+    YocoError error;
+    double sun = job->flags.sun;
+    bool ok = image->is_read
+                  ? yoco_detect_picture(&job->detector, &image->picture, sun, &error)
+                  : yoco_detect_file(&job->detector, job->images.items[index], sun, &error);
+    double detected = yoco_seconds();
+    progress_clear(progress);
+    if (ok)
+        put_out(job, index);
+    else
+        say("%s", error.message);
+    if (!ok && job->flags.out)
+        detection_report_add_failure(&job->report, error.message);
+    if (!image->is_read) // large pictures are drawn one at a time, to bound the memory
+        finish_drawings(job, NULL);
+    profile_add(&job->profile, "writing results", yoco_seconds() - detected);
+    progress_update(progress, index + 1, "");
+    return ok;
+}
+
+// Files are decoded and drawn one to a thread; in between, all threads share each network pass.
 // One unreadable image does not stop the others. Returns how many there were.
-static size_t detect_all(Job *job) {
+static size_t detect_all(Job *job, YocoPool *pool) {
     size_t failures = 0;
     Progress progress = progress_begin("images", 0, job->images.count);
-    for (size_t i = 0; i < job->images.count; i++) {
-        YocoError error;
-        bool ok = yoco_detect_file(&job->detector, job->images.items[i], job->flags.sun, &error);
+    ReadAhead batch = {&job->images, job->detector.network->description->channels, .pool = pool};
+    double start = yoco_seconds();
+    while (read_ahead_next(&batch)) {
+        profile_add(&job->profile, "reading images", yoco_seconds() - start);
+        for (size_t i = 0; i < batch.count; i++)
+            failures += !detect_one(job, batch.first + i, &batch.images[i], &progress);
         double detected = yoco_seconds();
-        progress_clear(&progress);
-        if (ok)
-            put_out(job, i);
-        else
-            say("%s", error.message);
-        failures += !ok;
-        profile_add(&job->profile, "writing results", yoco_seconds() - detected);
-        progress_update(&progress, i + 1, "");
+        finish_drawings(job, pool);
+        start = yoco_seconds();
+        profile_add(&job->profile, "writing results", start - detected);
     }
     progress_clear(&progress);
     return failures;
@@ -147,7 +207,8 @@ static int run(int count, char **words) {
     Flags *flags = &job.flags;
     const Option options[] = {
         MODEL_FLAG(flags->model),
-        {"--out", "DIR", "draw the boxes on copies of the images", .text = &flags->out},
+        {"--out", "DIR", "write report.html, and copies of the images with their boxes",
+         .text = &flags->out},
         {"--json", "FILE", "write COCO results", .text = &flags->json},
         {"--csv", "FILE", "write a table", .text = &flags->csv},
         {"--labels", "DIR", "write YOLO text, a file an image", .text = &flags->labels},
@@ -176,17 +237,20 @@ static int run(int count, char **words) {
     prepare_outputs(&job);
     profile_add(&job.profile, "starting", yoco_seconds() - start);
 
-    failures += detect_all(&job);
+    failures += detect_all(&job, invocation.cpu.pool);
     if (flags->json) {
         yoco_results_json_end(&job.json);
         write_result(flags->json, &job.json);
     }
     if (flags->csv)
         write_result(flags->csv, &job.csv);
+    if (flags->out)
+        detection_report_finish(&job.report, job.report_path);
     if (flags->profile)
         print_profile(&job, yoco_seconds() - start);
 
     free(job.profile.rows);
+    free(job.report_path);
     free(job.ids);
     yoco_strings_free(&job.images);
     yoco_strings_free(&job.stems);

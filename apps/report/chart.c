@@ -73,10 +73,11 @@ static void draw_line(YocoBuffer *page, const ChartLine *line, const char *colou
                           place(up, line->points[i][1], BOTTOM, TOP));
     yoco_buffer_print(page, "\"/>");
     for (size_t i = 0; line->count <= MOST_DOTS && i < line->count; i++)
-        yoco_buffer_print(page, "<circle cx=%.1f cy=%.1f r=3 fill=\"%s\"><title>%g, %.4g</title></circle>",
-                          place(across, line->points[i][0], LEFT, RIGHT),
-                          place(up, line->points[i][1], BOTTOM, TOP), colour, line->points[i][0],
-                          line->points[i][1]);
+        yoco_buffer_print(
+            page, "<circle cx=%.1f cy=%.1f r=3 fill=\"%s\"><title>%g, %.4g</title></circle>",
+            place(across, line->points[i][0], LEFT, RIGHT),
+            place(up, line->points[i][1], BOTTOM, TOP), colour, line->points[i][0],
+            line->points[i][1]);
 }
 
 void chart_draw(YocoBuffer *page, Chart *chart) {

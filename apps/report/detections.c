@@ -10,7 +10,8 @@ enum { MOST_PICTURES = 24, MOST_ROWS = 5000, SIDE = 320 };
 DetectionReport detection_report_begin(const YocoStrings *classes, size_t image_count) {
     YocoError error;
     DetectionReport report = {classes, image_count,
-                              .class_counts = yoco_allocate(classes->count, sizeof(size_t), &error)};
+                              .class_counts =
+                                  yoco_allocate(classes->count, sizeof(size_t), &error)};
     require(report.class_counts, &error);
     return report;
 }

@@ -118,14 +118,19 @@ static void add_pair(YocoBuffer *page, const Evaluation *evaluation, size_t inde
     yoco_buffer_print(page, "\n<figure><div class=pair>");
     View truth = view_begin(page, sample->path, sample->width, sample->height, SIDE);
     for (const YocoObject *o = pair.objects; o < pair.objects + sample->label_count; o++)
-        view_box(&truth, o->label.box, !(o->ranges & 1) ? IGNORED : o->taken & 1 ? RIGHT : MISSED,
+        view_box(&truth, o->label.box,
+                 !(o->ranges & 1) ? IGNORED
+                 : o->taken & 1   ? RIGHT
+                                  : MISSED,
                  names[o->label.class_index], NAN);
     view_end(&truth);
     View found = view_repeat(&truth);
     for (const YocoOutcome *o = pair.outcomes; o < pair.outcomes + pair.confident.count; o++)
         if (o->class_index >= 0)
             view_box(&found, pair.confident.items[o->order].box,
-                     o->hits & 1 ? RIGHT : o->false_alarms & 1 ? FALSE_ALARM : IGNORED,
+                     o->hits & 1           ? RIGHT
+                     : o->false_alarms & 1 ? FALSE_ALARM
+                                           : IGNORED,
                      names[o->class_index], o->score);
     view_end(&found);
     yoco_buffer_print(page, "</div><figcaption>");

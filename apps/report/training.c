@@ -88,8 +88,8 @@ static void add_validation(YocoBuffer *page, const YocoTrainer *trainer) {
                              .confidence = YOCO_SCORE_FLOOR};
     require(found && detector.network, &error);
     for (size_t i = 0; i < dataset.count; i++) {
-        samples[i] =
-            trainer->validation.samples[yoco_share(trainer->validation.count, dataset.count, i).first];
+        samples[i] = trainer->validation
+                         .samples[yoco_share(trainer->validation.count, dataset.count, i).first];
         require(yoco_detect_sample(&detector, &dataset, i, samples[i].sun,
                                    YOCO_DEFAULT_MAX_DETECTIONS, &found[i], &error),
                 &error);

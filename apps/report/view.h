@@ -1,4 +1,5 @@
-// A view: an SVG that holds a small copy of an image, with shapes over it in the image's own pixels.
+// A view: an SVG that holds a small copy of an image, with shapes over it in the image's own
+// pixels.
 #ifndef YOCO_APPS_REPORT_VIEW_H
 #define YOCO_APPS_REPORT_VIEW_H
 
