@@ -66,14 +66,6 @@ void detection_report_add_failure(DetectionReport *report, const char *message) 
         page_element(&report->problems, "li", message);
 }
 
-static void add_part(YocoBuffer *page, const char *opening, YocoBuffer *part, const char *closing) {
-    page->failed |= part->failed;
-    yoco_buffer_print(page, "%s", opening);
-    yoco_buffer_append(page, part->bytes, part->size);
-    yoco_buffer_print(page, "%s", closing);
-    yoco_buffer_free(part);
-}
-
 static void add_totals(YocoBuffer *page, const DetectionReport *report) {
     Chart chart = {"Detections in each 5% of score", "score (%)", .top = 5};
     chart_line(&chart, "");
@@ -107,17 +99,17 @@ void detection_report_finish(DetectionReport *report, const char *path) {
     add_totals(&page, report);
     if (report->failures) {
         page_section(&page, "Unreadable images", "Nothing is known of these.");
-        add_part(&page, "<ul>", &report->problems, "</ul>");
+        page_part(&page, "<ul>", &report->problems, "</ul>");
     }
     page_section(&page, "Pictures",
                  "Images from across the set. Point at a box for its class and score, or follow a "
                  "name to the full picture.");
-    add_part(&page, "<div class=row>", &report->gallery, "</div>");
+    page_part(&page, "<div class=row>", &report->gallery, "</div>");
     page_section(&page, "Images", "Each name leads to its picture, in this page's folder.");
     if (report->images > MOST_ROWS)
         yoco_buffer_print(&page, "<p>The first %d of %zu.</p>", MOST_ROWS, report->images);
-    add_part(&page, "<table id=images><tr><th>File<th>Size<th>Found<th>Best score", &report->rows,
-             "</table>");
+    page_part(&page, "<table id=images><tr><th>File<th>Size<th>Found<th>Best score", &report->rows,
+              "</table>");
     page_finish(&page, path);
     free(report->class_counts);
 }

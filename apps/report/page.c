@@ -95,6 +95,14 @@ void page_section(YocoBuffer *page, const char *heading, const char *explanation
     page_element(page, "p", explanation);
 }
 
+void page_part(YocoBuffer *page, const char *opening, YocoBuffer *part, const char *closing) {
+    page->failed |= part->failed;
+    yoco_buffer_print(page, "%s", opening);
+    yoco_buffer_append(page, part->bytes, part->size);
+    yoco_buffer_print(page, "%s", closing);
+    yoco_buffer_free(part);
+}
+
 void page_fact(YocoBuffer *page, const char *name, const char *format, ...) {
     char value[64];
     va_list arguments;

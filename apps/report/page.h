@@ -21,6 +21,9 @@ void page_element(YocoBuffer *page, const char *tag, const char *text);
 // A heading, and a line on how to read what follows.
 void page_section(YocoBuffer *page, const char *heading, const char *explanation);
 
+// Moves in markup that was built on the side, between two pieces of our own.
+void page_part(YocoBuffer *page, const char *opening, YocoBuffer *part, const char *closing);
+
 // One headline figure. A row of them goes in <div class=facts>.
 void page_fact(YocoBuffer *page, const char *name, const char *format, ...) YOCO_PRINTF(3);
 

@@ -6,9 +6,11 @@
 #include "apps/pictures.h"
 #include "apps/report/page.h"
 
+enum { MOST_BOXES = 1000 };
+
 static View open_view(YocoBuffer *page, int width, int height, size_t id) {
     yoco_buffer_print(page, "\n<svg class=view viewBox=\"0 0 %d %d\">", width, height);
-    return (View){page, width, height, id, 0};
+    return (View){page, width, height, id, 0, MOST_BOXES};
 }
 
 View view_begin(YocoBuffer *page, const char *path, int width, int height, int side) {
@@ -32,15 +34,15 @@ View view_repeat(const View *first) {
 }
 
 void view_end(View *view) {
-    if (view->boxes > VIEW_MOST_BOXES)
+    if (view->boxes > view->most_boxes)
         yoco_buffer_print(view->page,
-                          "<text x=2%% y=98%% color=white font-size=%d>%d of %zu boxes</text>",
-                          view->width / 20, VIEW_MOST_BOXES, view->boxes);
+                          "<text x=2%% y=98%% color=white font-size=%d>%zu of %zu boxes</text>",
+                          view->width / 20, view->most_boxes, view->boxes);
     yoco_buffer_print(view->page, "</svg>");
 }
 
 void view_box(View *view, YocoBox box, const char *colour, const char *name, double score) {
-    if (view->boxes++ >= VIEW_MOST_BOXES)
+    if (view->boxes++ >= view->most_boxes)
         return;
     yoco_buffer_print(view->page, "<rect x=%.0f y=%.0f width=%.0f height=%.0f color=%s><title>",
                       box.x, box.y, box.width, box.height, colour);

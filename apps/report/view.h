@@ -6,14 +6,11 @@
 #include "data/labels/box.h"
 #include "ops/base/buffer.h"
 
-// Further boxes are left out, so add the important ones first.
-enum { VIEW_MOST_BOXES = 1000 };
-
 typedef struct {
     YocoBuffer *page;
     int width, height;
-    size_t id;    // of the copy, within the page
-    size_t boxes; // so far
+    size_t id;                // of the copy, within the page
+    size_t boxes, most_boxes; // further ones are left out, so add the important ones first
 } View;
 
 // The copy has at most `side` pixels a side. If the file cannot be read, the background is plain.

@@ -1,0 +1,107 @@
+// Finding the sun takes four passes of the network, which only the first usable frame pays for.
+// After that the estimate is carried along. Since the lander turns, each frame also tries one other
+// side on one small window: a steady small cost, where a full search now and then would make some
+// frames late.
+#include "models/landing/lander.h"
+
+#include <math.h>
+#include <string.h>
+
+// Detections down to this score add to a site's risk.
+static const double WEAKEST_HINT = 0.02;
+// A side's lead fades by this factor at each of its trials, and takes over above the threshold.
+static const double LEAD_MEMORY = 0.8, WINNING_LEAD = 0.3;
+enum { PROBE_SIDE = 192 };
+
+typedef struct {
+    const YocoPicture *frame;
+    YocoWindow window;
+} Crop;
+
+static bool fill_from_crop(void *context, YocoWindow part, float *pixels, YocoError *error) {
+    (void)error;
+    const Crop *crop = context;
+    const YocoPicture *frame = crop->frame;
+    size_t row = (size_t)part.width * frame->channels;
+    for (int y = 0; y < part.height; y++) {
+        size_t first = (size_t)(crop->window.top + part.top + y) * frame->width +
+                       crop->window.left + part.left;
+        memcpy(pixels + y * row, frame->pixels + first * frame->channels, row * sizeof(float));
+    }
+    return true;
+}
+
+// As in the detector's own search, cubes let a few sure detections outweigh many doubtful ones.
+static double evidence_in(const YocoDetections *found, YocoWindow window) {
+    YocoBox area = {window.left, window.top, window.width, window.height};
+    double evidence = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        YocoDetection item = found->items[i];
+        if (2 * yoco_box_intersection(item.box, area) > item.box.width * item.box.height)
+            evidence += item.score * item.score * item.score;
+    }
+    return evidence;
+}
+
+// The three other sides and the frame's four quarters take turns, so all twelve pairs come up.
+static bool check_sun(YocoLander *lander, const YocoPicture *frame, YocoError *error) {
+    size_t turn = lander->sun_checks++;
+    int side = (lander->sun_side + 1 + (int)(turn % 3)) % 4;
+    int width = YOCO_MIN(frame->width, PROBE_SIDE), height = YOCO_MIN(frame->height, PROBE_SIDE);
+    Crop crop = {frame,
+                 {(frame->width - width) * (turn & 1 ? 7 : 1) / 8,
+                  (frame->height - height) * (turn & 2 ? 7 : 1) / 8, width, height}};
+    if (!yoco_detect(&lander->probe, &(YocoPixelSource){width, height, fill_from_crop, &crop},
+                     90 * side, error))
+        return false;
+    lander->leads[side] = LEAD_MEMORY * lander->leads[side] +
+                          evidence_in(&lander->probe.found, (YocoWindow){0, 0, width, height}) -
+                          evidence_in(&lander->detector.found, crop.window);
+    if (lander->leads[side] > WINNING_LEAD) {
+        lander->sun_side = side;
+        memset(lander->leads, 0, sizeof lander->leads);
+    }
+    return true;
+}
+
+static bool detect(YocoLander *lander, const YocoPicture *frame, YocoError *error) {
+    lander->detector.network = lander->probe.network = lander->network;
+    lander->detector.confidence = lander->probe.confidence = fmin(WEAKEST_HINT, lander->confidence);
+    double sun = lander->sun_checks ? 90 * lander->sun_side : lander->sun;
+    if (!yoco_detect_picture(&lander->detector, frame, sun, error))
+        return false;
+    lander->sun_used = lander->detector.sun;
+    if (!isnan(lander->sun) || isnan(lander->sun_used))
+        return true;
+    if (lander->sun_checks)
+        return check_sun(lander, frame, error);
+    lander->sun_side = (int)lander->sun_used / 90;
+    lander->sun_checks = 1;
+    return true;
+}
+
+bool yoco_lander_look(YocoLander *lander, const YocoPicture *frame, YocoError *error) {
+    lander->hazards = (YocoDetections){0};
+    lander->site_count = 0;
+    lander->sun_used = NAN;
+    if (!yoco_map_visibility(&lander->map, frame, error))
+        return false;
+    if (lander->map.problem)
+        return true;
+    if (!detect(lander, frame, error))
+        return false;
+    const YocoDetections *found = &lander->detector.found;
+    lander->hazards.items = found->items;
+    while (lander->hazards.count < found->count &&
+           found->items[lander->hazards.count].score >= lander->confidence)
+        lander->hazards.count++;
+    lander->site_count =
+        yoco_choose_sites(&lander->map, found, lander->confidence, lander->radius, lander->sites);
+    return true;
+}
+
+void yoco_lander_free(YocoLander *lander) {
+    free(lander->map.cells);
+    yoco_detector_free(&lander->detector);
+    yoco_detector_free(&lander->probe);
+}

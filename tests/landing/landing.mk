@@ -1,0 +1,8 @@
+# `make landing-score ARGS='--descents 5'` scores the lander on simulated descents.
+.PHONY: landing-score
+landing-score: $(BUILD)/landing-score
+	$(RUNNER) $< $(ARGS)
+
+$(BUILD)/landing-score: $(call objects,tests/landing/score.c apps/command.c apps/networks.c \
+                                       apps/progress.c) $(BUILD)/libyoco.a
+	@$(LINK) $^ -lm -o $@
