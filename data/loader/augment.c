@@ -38,11 +38,21 @@ YocoView yoco_random_view(const YocoAugmenter *augmenter, int width, int height,
         aspect = yoco_random_uniform(random, 0.7, 1.3);
         aspect /= yoco_random_uniform(random, 0.7, 1.3);
     } else if (augmenter->kind != YOCO_AUGMENT_NONE && yoco_random_chance(random, 0.7)) {
-        scale *= yoco_random_log_uniform(random, 0.6, 1.5); // the rest stay as sharp as in use
+        // The other views stay as sharp as they will be in use. A few close-ups supply large
+        // objects.
+        bool close_up = augmenter->kind == YOCO_AUGMENT_TERRAIN && yoco_random_chance(random, 0.15);
+        scale *= yoco_random_log_uniform(random, close_up ? 1.5 : 0.6, close_up ? 3 : 1.5);
         aspect = yoco_random_log_uniform(random, 0.9, 1 / 0.9);
     }
-    view.region.width = size / (scale * sqrt(aspect));
-    view.region.height = size * sqrt(aspect) / scale;
+    // In use, an image is padded on the right and below to the size that the network takes.
+    if (augmenter->kind == YOCO_AUGMENT_TERRAIN && yoco_random_chance(random, 0.15)) {
+        view.placed.width -= (double)yoco_random_below(random, (size_t)size / 3);
+        view.placed.height -= (double)yoco_random_below(random, (size_t)size / 3);
+    }
+    view.region.width =
+        (view.turns % 2 ? view.placed.height : view.placed.width) / (scale * sqrt(aspect));
+    view.region.height =
+        (view.turns % 2 ? view.placed.width : view.placed.height) * sqrt(aspect) / scale;
     view.region.x = choose_start(augmenter, width, view.region.width, random);
     view.region.y = choose_start(augmenter, height, view.region.height, random);
     return view;
@@ -64,6 +74,24 @@ static void blur_along(float *values, size_t count, size_t step, float share) {
     }
 }
 
+// A wide lens darkens its corners, and the ground is brightest opposite the sun. A network that has
+// not seen that takes the whole frame for one crater.
+static void light_unevenly(float *input, int size, int channels, YocoRandom *random) {
+    float centre_x = (float)yoco_random_uniform(random, -0.2, 1.2) * size;
+    float centre_y = (float)yoco_random_uniform(random, -0.2, 1.2) * size;
+    float radius = (float)yoco_random_log_uniform(random, 0.25, 1.5) * size;
+    float depth = (float)yoco_random_uniform(random, 0.2, 0.9);
+    bool bright_centre = yoco_random_chance(random, 0.7);
+    for (int y = 0; y < size; y++)
+        for (int x = 0; x < size; x++) {
+            float distance = ((x - centre_x) * (x - centre_x) + (y - centre_y) * (y - centre_y)) /
+                             (radius * radius);
+            float light = 1 - depth * (bright_centre ? distance : 1) / (1 + distance);
+            for (int c = 0; c < channels; c++)
+                *input++ *= light;
+        }
+}
+
 static void vary_terrain(float *input, int size, int channels, YocoRandom *random) {
     size_t row = (size_t)size * channels, count = row * size;
     if (yoco_random_chance(random, 0.4)) {
@@ -72,6 +100,8 @@ static void vary_terrain(float *input, int size, int channels, YocoRandom *rando
         for (int y = 0; y < size; y++)
             blur_along(input + y * row, row, (size_t)channels, share);
     }
+    if (yoco_random_chance(random, 0.2))
+        light_unevenly(input, size, channels, random);
     float bend = (float)yoco_random_uniform(random, -0.8, 0.8); // of the tone curve
     float contrast = (float)yoco_random_log_uniform(random, 0.4, 1.3);
     float brightness = (float)yoco_random_uniform(random, 0, 1) * (1 - contrast);

@@ -33,7 +33,7 @@ static bool place_labels(const YocoView *view, YocoExample *example) {
     for (const YocoLabel *label = sample->labels; label < sample->labels + sample->label_count;
          label++) {
         YocoBox whole = yoco_box_to_view(view, label->box);
-        YocoBox seen = yoco_box_clip(whole, view->width, view->height);
+        YocoBox seen = yoco_box_clip(whole, view->placed.width, view->placed.height);
         double share = label->is_crowd ? 0 : LEAST_VISIBLE_SHARE;
         if (seen.width < LEAST_SIDE || seen.height < LEAST_SIDE ||
             seen.width * seen.height < share * whole.width * whole.height)

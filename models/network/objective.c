@@ -36,12 +36,17 @@ YocoObjective yoco_objective(YocoModel *model, YocoTruth *truth, const double *l
         YocoNode *seen =
             i == 0 ? model->backbone : yoco_group_means(graph, model->hidden[i - 1], groups);
         objective.features[i] = seen;
-        objective.logits[i] = discriminator(
-            graph, i, yoco_reverse_gradient(graph, seen, objective.reversal), dropout);
+        // At a λ of 0 a discriminator still learns but passes nothing back, so its accuracy shows
+        // how far apart the domains are without adaptation.
+        bool only_watches = lambdas[i] == 0;
+        YocoNode *strength =
+            yoco_weighted_sum(graph, &objective.reversal, (float[]){!only_watches}, 1);
+        objective.logits[i] =
+            discriminator(graph, i, yoco_reverse_gradient(graph, seen, strength), dropout);
         objective.losses[i] =
             yoco_binary_cross_entropy(graph, objective.logits[i], objective.domains);
         terms[1 + i] = objective.losses[i];
-        weights[1 + i] = (float)lambdas[i];
+        weights[1 + i] = only_watches ? 1 : (float)lambdas[i];
     }
     objective.total = yoco_weighted_sum(graph, terms, weights, 1 + objective.discriminator_count);
     return objective;

@@ -1,19 +1,28 @@
 #include "ops/tuned/layout.h"
 
-#define TUNE(name, value) (size_t)(getenv(#name) ? atol(getenv(#name)) : (value))
-// Sizes in floats. They were tuned on cores with 1 MB of L2 cache and a share of 32 MB of L3.
-#define SMALL_WEIGHTS TUNE(NW, 100000)
-#define MEDIUM_WEIGHTS TUNE(MW, 400000)
-#define SMALL_CHUNK TUNE(NC, 100000)
-#define LARGE_CHUNK TUNE(WC, 1500000)
-#define LEAST_WIDE_TILES TUNE(WT, 128)
-#define LEAST_OWN_TILES TUNE(OT, 64)
-#define GROUP_TILES TUNE(GT, 96)
-#define WIDE_GROUP_TILES TUNE(GW, 256)
-// Fetching a transformed weight from memory takes as long as using it on this many tiles.
-#define TILES_A_FETCH TUNE(TF, 24)
-#define TRANSFORM_COST TUNE(TC, 12)
-enum { MOST_GROUPS = 64, SLICE_STEP = 64, THIN_CHANNELS = 3 };
+// Tuned on cores with 1 MB of L2 cache and a share of 32 MB of L3.
+enum {
+    // In floats. Small weights stay in L2 beside a small chunk; above medium, they come from
+    // memory.
+    SMALL_WEIGHTS = 100000,
+    MEDIUM_WEIGHTS = 400000,
+    SMALL_CHUNK = 100000,
+    LARGE_CHUNK = 1500000,
+    // In tiles: the fewest that are worth a trip over large weights, a thread, or a weight
+    // gradient.
+    LEAST_WIDE_TILES = 128,
+    LEAST_OWN_TILES = 48,
+    GROUP_TILES = 64,
+    WIDE_GROUP_TILES = 192,
+    // For choosing a scheme: fetching a weight takes as long as using it on this many tiles, and
+    // transforming a value as long as this many multiply-adds.
+    TILES_A_FETCH = 24,
+    TRANSFORM_COST = 12,
+
+    MOST_GROUPS = 64,
+    SLICE_STEP = 64, // channels: a whole number of panels on every instruction set
+    THIN_CHANNELS = 3
+};
 
 static size_t squared(int side) {
     return (size_t)side * side;
