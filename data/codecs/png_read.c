@@ -1,10 +1,10 @@
 // Reading PNG. Palettes become RGB, grey of 1, 2 or 4 bits is scaled to 8, and a transparent
 // colour becomes an alpha channel.
+#include "data/codecs/formats.h"
+#include "data/codecs/orientation.h"
 #include "data/codecs/png.h"
 #include "data/compress/checksum.h"
 #include "data/compress/unpack.h"
-#include "data/image/formats.h"
-#include "data/image/orientation.h"
 #include "ops/base/memory.h"
 
 enum { GREY = 0, RGB = 2, PALETTE = 3, GREY_ALPHA = 4, RGBA = 6 };

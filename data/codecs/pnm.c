@@ -1,7 +1,7 @@
 // Netpbm's formats: P1 to P3 hold bits, grey and RGB as text, and P4 to P6 as bytes. Samples of
 // up to 8 bits are scaled to 255; deeper ones keep their values.
+#include "data/codecs/formats.h"
 #include "data/codecs/raw.h"
-#include "data/image/formats.h"
 #include "ops/base/memory.h"
 
 typedef struct {

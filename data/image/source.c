@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "data/image/formats.h"
-#include "data/image/orientation.h"
+#include "data/codecs/formats.h"
+#include "data/codecs/orientation.h"
 #include "ops/base/memory.h"
 
 bool yoco_source_set_size(YocoSource *source, int64_t width, int64_t height, YocoError *error) {

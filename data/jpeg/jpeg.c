@@ -1,6 +1,6 @@
 #include "data/jpeg/jpeg.h"
 
-#include "data/image/formats.h"
+#include "data/codecs/formats.h"
 #include "ops/base/memory.h"
 
 enum { MOST_SCANS = 100 }; // encoders write about 10, and each one takes a pass over the image

@@ -241,7 +241,7 @@ static bool read_unit(Reader *reader, int slot, int unit_x, int unit_y) {
                 read_progressive_block(reader, slot, block);
             else
                 read_baseline_block(reader, slot, block);
-            if (reader->bits.damaged || reader->bits.next - reader->end > reader->bits.count / 8)
+            if (reader->bits.damaged || reader->bits.next > reader->end + reader->bits.count / 8)
                 return false;
         }
     }

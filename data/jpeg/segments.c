@@ -1,5 +1,5 @@
 // The segments of a JPEG file. Each starts with a marker, 0xff and a code, and then its length.
-#include "data/image/orientation.h"
+#include "data/codecs/orientation.h"
 #include "data/jpeg/jpeg.h"
 #include "ops/base/memory.h"
 

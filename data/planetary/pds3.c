@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "data/image/formats.h"
+#include "data/codecs/formats.h"
 #include "data/planetary/odl.h"
 #include "data/text/text.h"
 #include "ops/base/memory.h"

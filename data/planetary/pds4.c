@@ -1,7 +1,7 @@
 // PDS4 images: an XML label that describes an array in another file.
 #include <strings.h>
 
-#include "data/image/formats.h"
+#include "data/codecs/formats.h"
 #include "data/planetary/label.h"
 #include "data/text/xml.h"
 #include "ops/base/memory.h"

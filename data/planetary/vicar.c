@@ -2,7 +2,7 @@
 // NLB records are a binary header, and each record starts with NBB bytes that are no pixels.
 #include <strings.h>
 
-#include "data/image/formats.h"
+#include "data/codecs/formats.h"
 #include "data/planetary/label.h"
 #include "ops/base/memory.h"
 

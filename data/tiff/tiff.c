@@ -1,6 +1,6 @@
 #include "data/tiff/tiff.h"
 
-#include "data/image/formats.h"
+#include "data/codecs/formats.h"
 #include "data/text/text.h"
 #include "ops/base/memory.h"
 

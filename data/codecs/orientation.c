@@ -1,4 +1,4 @@
-#include "data/image/orientation.h"
+#include "data/codecs/orientation.h"
 
 #include "data/image/sample.h"
 #include "ops/base/cursor.h"

@@ -1,5 +1,5 @@
 // Telling formats apart: by the first bytes to read a file, and by the name to list a folder.
-#include "data/image/formats.h"
+#include "data/codecs/formats.h"
 
 #include <ctype.h>
 
