@@ -1,5 +1,6 @@
 // yoco simulate: writes simulated scenes as a data set, several at a time.
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -148,6 +149,7 @@ static void simulate(const YocoSimulation *simulation, YocoCpu cpu, const char *
 static int run(int word_count, char **words) {
     const char *folder = NULL, *world = "mars", *look = "normal";
     int count = 0, size = 416, seed = 0;
+    double sun = NAN;
     bool descent = false;
     const Option options[] = {
         {"--out", "DIR", "a new or empty folder for the data set", .text = &folder,
@@ -158,7 +160,10 @@ static int run(int word_count, char **words) {
          .maximum = YOCO_SCENE_LARGEST},
         {"--seed", "S", "the same seed gives the same images", .integer = &seed,
          .maximum = INT_MAX},
-        {"--world", "mars|moon", "whose terrain", .text = &world},
+        {"--world", "mars|moon|both", "whose terrain; in both, a sixth is the Moon's",
+         .text = &world},
+        {"--sun", "DEG", "keep the sun within 45 degrees of this (default: anywhere)",
+         .number = &sun, .minimum = -360, .maximum = 360},
         {"--look", "normal|faded", "faded has little contrast, and the same labels", .text = &look},
         {"--descent", NULL, "the frames of one descent over one terrain", .flag = &descent},
         {0}};
@@ -166,6 +171,9 @@ static int run(int word_count, char **words) {
     YocoSimulation simulation = {.seed = (uint64_t)seed,
                                  .size = size,
                                  .moon = strcmp(world, "moon") == 0,
+                                 .mixed = strcmp(world, "both") == 0,
+                                 .has_sun = !isnan(sun),
+                                 .sun = sun,
                                  .faded = strcmp(look, "faded") == 0,
                                  .descent_frames = descent ? count : 0};
     begin_data_set(folder);

@@ -269,7 +269,7 @@ static void add_octave(YocoSimulator *simulator, const Terrain *terrain, float s
 
 void yoco_ground_build(YocoSimulator *simulator, YocoRandom random) {
     Terrain terrain;
-    choose_terrain(&terrain, &random, simulator->simulation.moon);
+    choose_terrain(&terrain, &random, simulator->moon);
     begin_ground(simulator, &random);
     for (int count = 0; chance(&random, count == 0 ? 0.25 : 0.5); count++)
         yoco_add_mountain(simulator, branch(&random));

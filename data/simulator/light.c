@@ -5,7 +5,10 @@ void yoco_sun_place(YocoSimulator *simulator, YocoRandom random) {
     const YocoView *view = &simulator->view;
     YocoSun *sun = &simulator->sun;
     double azimuth = between(&random, 0, 2 * YOCO_PI);
-    sun->elevation = spread(&random, simulator->simulation.moon ? 8 : 14, 60);
+    if (simulator->simulation.has_sun)
+        azimuth =
+            (view->camera.heading + simulator->simulation.sun - 45) * YOCO_DEGREE + azimuth / 4;
+    sun->elevation = spread(&random, simulator->moon ? 8 : 14, 60);
     sun->steepness =
         yoco_sin(sun->elevation * YOCO_DEGREE) / yoco_cos(sun->elevation * YOCO_DEGREE);
     sun->ground = (YocoPoint){yoco_sin(azimuth), -yoco_cos(azimuth)};
@@ -57,7 +60,7 @@ void yoco_light_ground(YocoSimulator *simulator, YocoRandom random) {
     YocoLighting light = {
         .sun = {(float)(sun->ground.x * level), (float)(sun->ground.y * level), (float)up},
         .eye = {(float)eye.x, (float)eye.y, (float)(view->distance * view->cos_tilt)}};
-    bool moon = simulator->simulation.moon;
+    bool moon = simulator->moon;
     light.lunar = moon ? between(&random, 0.4, 1) : sometimes(&random, 0.55, 0, 0.7);
     light.sky = (float)up * (moon ? 0.02f : spread(&random, 0.1, 1.2));
     light.shadow_softness = (float)view->camera.scale * spread(&random, 0.3, moon ? 0.6 : 12);

@@ -64,6 +64,7 @@ struct YocoSimulator {
     const YocoShapeKernels *shapes;
     const YocoPlaneKernels *planes;
     YocoView view;
+    bool moon; // of this scene
     YocoSun sun;
     YocoCanvas canvas;
     size_t area;       // of a plane: size * stride

@@ -54,7 +54,7 @@ static void add_haze_and_vignetting(YocoSimulator *simulator, YocoRandom *random
     float glow, deviation, step = 2.0f / (float)canvas->size;
     measure(simulator, &glow, &deviation);
     glow *= between(random, 0.9, 1.4);
-    float haze = simulator->simulation.moon ? 0 : between(random, 0, 0.4);
+    float haze = simulator->moon ? 0 : between(random, 0, 0.4);
     float haze_x = haze * sometimes(random, 0.4, -0.3, 0.3);
     float haze_y = haze * -(float)simulator->view.sin_tilt;
     float corners = (float)simulator->view.camera.field_of_view / 70 * between(random, 0, 0.18);

@@ -90,6 +90,7 @@ bool yoco_simulator_render(YocoSimulator *simulator, size_t index, YocoScene *sc
     uint64_t terrain = simulation->descent_frames > 0 ? UINT64_MAX : index;
     YocoRandom grain = yoco_random(seed, index, GRAIN_STREAM);
     simulator->object_count = simulator->label_count = 0;
+    simulator->moon = simulation->moon || (simulation->mixed && terrain % 6 == 5);
     simulator->error = error;
     simulator->failed = false;
 

@@ -16,6 +16,9 @@ typedef struct {
     uint64_t seed;
     int size;           // the width and height, in pixels
     bool moon;          // no air, so no dunes, channels or haze, and many more craters
+    bool mixed;         // every sixth scene is of the Moon
+    bool has_sun;       // then the sun is within 45 degrees of `sun`, else anywhere
+    double sun;         // degrees clockwise from the image's top
     bool faded;         // the same terrain and labels, with little contrast, blurred and noisy
     int descent_frames; // 0 for unrelated scenes, else the length of one descent over one terrain
 } YocoSimulation;
