@@ -1,19 +1,36 @@
 #include "models/model.h"
 
+#include <math.h>
 #include <stdio.h>
+#include <string.h>
 
+#include "autograd/operations/spatial.h"
+#include "models/import/darknet.h"
 #include "models/network/yolov3.h"
 #include "nn/layers.h"
 
 static const float NORM_EPSILON = 1e-5f;
 
-YocoNode *yoco_model_block(YocoModel *model, YocoNode *x, int filters, int size, int stride,
-                           float slope) {
+YocoNode *yoco_model_convolution(YocoModel *model, YocoNode *x, YocoBlockShape shape) {
+    YocoGraph *graph = &model->graph;
     char name[32];
     snprintf(name, sizeof name, "conv%d", model->convolution_count++);
-    x = yoco_convolution_layer(&model->graph, name, x, filters, size, stride, false);
-    x = yoco_batch_norm_layer(&model->graph, name, x, NORM_EPSILON);
-    return yoco_leaky_relu(&model->graph, x, slope);
+    if (shape.is_depthwise) {
+        YocoNode *weights = yoco_weights(graph, name, shape.size, 1, shape.filters);
+        YocoNode *bias =
+            shape.normalises ? NULL : yoco_channel_parameter(graph, name, "bias", shape.filters, 0);
+        x = yoco_depthwise(graph, x, weights, bias, shape.stride);
+    } else {
+        x = yoco_convolution_layer(graph, name, x, shape.filters, shape.size, shape.stride,
+                                   !shape.normalises);
+    }
+    return shape.normalises ? yoco_batch_norm_layer(graph, name, x, NORM_EPSILON) : x;
+}
+
+YocoNode *yoco_model_block(YocoModel *model, YocoNode *x, int filters, int size, int stride,
+                           float slope) {
+    YocoBlockShape shape = {filters, size, stride, .normalises = true};
+    return yoco_leaky_relu(&model->graph, yoco_model_convolution(model, x, shape), slope);
 }
 
 static int head_channels(const YocoDescription *description, int head) {
@@ -22,11 +39,9 @@ static int head_channels(const YocoDescription *description, int head) {
 }
 
 void yoco_model_add_head(YocoModel *model, int head, YocoNode *hidden) {
-    char name[32];
-    snprintf(name, sizeof name, "conv%d", model->convolution_count++);
+    YocoBlockShape shape = {head_channels(&model->description, head), .size = 1, .stride = 1};
     model->hidden[head] = hidden;
-    model->outputs[head] = yoco_convolution_layer(
-        &model->graph, name, hidden, head_channels(&model->description, head), 1, 1, true);
+    model->outputs[head] = yoco_model_convolution(model, hidden, shape);
 }
 
 // A description from a file may not belong to the architecture beside it.
@@ -35,8 +50,9 @@ static bool check_heads(const YocoModel *model, YocoError *error) {
     for (int i = 0; i < YOCO_MAX_HEADS; i++) {
         const YocoNode *output = model->outputs[i];
         if ((output != NULL) != (i < description->head_count) ||
-            (output && (output->shape.channels != head_channels(description, i) ||
-                        output->shape.width * description->heads[i].stride != description->width)))
+            (output &&
+             (output->shape.channels != head_channels(description, i) ||
+              (int64_t)output->shape.width * description->heads[i].stride != description->width)))
             return YOCO_FAIL(error, "head %d does not match its classes, anchors or stride", i + 1);
     }
     return true;
@@ -52,7 +68,8 @@ static bool build(YocoModel *model, const char *architecture, const YocoDescript
     if (description->width % YOCO_SIZE_STEP || description->height % YOCO_SIZE_STEP)
         return YOCO_FAIL(error, "the input's size must be a multiple of %d", YOCO_SIZE_STEP);
     model->architecture = yoco_format(error, "%s", yoco_yolov3_text(architecture));
-    if (!model->architecture || !yoco_yolov3_build(model, error))
+    if (!model->architecture ||
+        !(yoco_is_cfg_text(architecture) ? yoco_darknet_build : yoco_yolov3_build)(model, error))
         return false;
     model->parameter_count = model->graph.parameter_count;
     return yoco_graph_check(&model->graph, error) && check_heads(model, error);
@@ -97,4 +114,20 @@ void yoco_model_initialise(YocoModel *model, uint64_t seed, YocoPool *pool) {
              i += fields)
             bias->parameter->values[i] = unlikely;
     }
+}
+
+bool yoco_model_check_values(const YocoModel *model, float largest, YocoError *error) {
+    for (size_t i = 0; i < model->parameter_count; i++) {
+        const YocoParameter *parameter = model->graph.parameters[i];
+        float least = strstr(parameter->name, ".variance") ? 0 : -largest;
+        for (size_t j = 0, count = yoco_element_count(parameter->shape); j < count; j++) {
+            float value = parameter->values[j];
+            if (!isfinite(value))
+                return YOCO_FAIL(error, "tensor %s holds NaN or infinity", parameter->name);
+            if (value < least || value > largest)
+                return YOCO_FAIL(error, "tensor %s holds %g, outside %g to %g", parameter->name,
+                                 value, least, largest);
+        }
+    }
+    return true;
 }

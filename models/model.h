@@ -10,7 +10,7 @@ enum { YOCO_MODEL_FORMAT = 1 };
 
 // Owns all that it points to.
 typedef struct {
-    char *architecture; // the text that the graph is built from: see yolov3.h
+    char *architecture; // the text that the graph is built from: see yolov3.h and import/cfg.h
     YocoDescription description;
     YocoGraph graph;
     YocoNode *image;                   // [N,H,W,channels]
@@ -33,8 +33,17 @@ void yoco_model_free(YocoModel *model);
 // Random weights, with the heads starting out sure that there is nothing there.
 void yoco_model_initialise(YocoModel *model, uint64_t seed, YocoPool *pool);
 
-// For builders: the next convolution "conv<n>" with batch norm and activation, and a head's output
-// convolution. Convolutions are numbered as Darknet stores them, so weights carry over by name.
+// Fails on NaN, on a negative variance, and on a value beyond ±`largest`.
+bool yoco_model_check_values(const YocoModel *model, float largest, YocoError *error);
+
+typedef struct {
+    int filters, size, stride;
+    bool is_depthwise, normalises; // without batch norm it has a bias
+} YocoBlockShape;
+
+// For builders: the next convolution "conv<n>"; the same with batch norm and activation; and a
+// head's output. Convolutions are numbered as Darknet stores them, so weights carry over by name.
+YocoNode *yoco_model_convolution(YocoModel *model, YocoNode *x, YocoBlockShape shape);
 YocoNode *yoco_model_block(YocoModel *model, YocoNode *x, int filters, int size, int stride,
                            float slope);
 void yoco_model_add_head(YocoModel *model, int head, YocoNode *hidden);

@@ -1,10 +1,9 @@
 // A model as one safetensors file. docs/models.md gives the layout.
 #include "models/model.h"
 
+#include <float.h>
 #include <stdio.h>
 #include <string.h>
-
-#include "nn/layers.h"
 
 void yoco_model_write_notes(const YocoModel *model, YocoTensorWriter *writer) {
     char format[16];
@@ -19,6 +18,9 @@ void yoco_model_write_notes(const YocoModel *model, YocoTensorWriter *writer) {
 }
 
 bool yoco_model_save(const YocoModel *model, const char *path, bool half, YocoError *error) {
+    const float largest_half = 65504;
+    if (half && !yoco_model_check_values(model, largest_half, error))
+        return YOCO_FAIL_IN(error, "%s: the model does not fit in fp16", path);
     YocoTensorWriter writer = {.half = half};
     yoco_model_write_notes(model, &writer);
     for (size_t i = 0; i < model->parameter_count; i++) {
@@ -34,10 +36,8 @@ static bool read_weights(YocoModel *model, const YocoTensorFile *file, YocoError
         if (!yoco_tensor_file_read(file, "", parameter->name, parameter->shape, parameter->values,
                                    error))
             return false;
-        if (!yoco_parameter_is_finite(parameter))
-            return YOCO_FAIL(error, "tensor %s holds NaN or infinity", parameter->name);
     }
-    return true;
+    return yoco_model_check_values(model, FLT_MAX, error);
 }
 
 YocoModel *yoco_model_from_file(const YocoTensorFile *file, YocoError *error) {

@@ -174,7 +174,7 @@ bool yoco_tensor_file_parse(const uint8_t *bytes, size_t size, YocoTensorFile *f
 
 bool yoco_tensor_file_open(const char *path, YocoTensorFile *file, YocoError *error) {
     YocoBuffer bytes;
-    if (!yoco_file_read(path, (size_t)YOCO_MIN(SIZE_MAX / 2, 8ull << 30), &bytes, error))
+    if (!yoco_file_read(path, YOCO_TENSOR_FILE_MAX_BYTES, &bytes, error))
         return false;
     if (!yoco_tensor_file_parse(bytes.bytes, bytes.size, file, error)) {
         yoco_buffer_free(&bytes);

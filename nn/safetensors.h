@@ -4,6 +4,7 @@
 #define YOCO_NN_SAFETENSORS_H
 
 #include "data/text/json.h"
+#include "ops/base/memory.h"
 #include "ops/tensor.h"
 
 // ---- Writing: start from {0}, add things, then finish ----
@@ -30,6 +31,8 @@ void yoco_tensor_writer_add(YocoTensorWriter *writer, const char *prefix, const 
 bool yoco_tensor_writer_finish(YocoTensorWriter *writer, const char *path, YocoError *error);
 
 // ---- Reading ----
+
+#define YOCO_TENSOR_FILE_MAX_BYTES ((size_t)YOCO_MIN(SIZE_MAX / 2, 8ull << 30))
 
 typedef struct {
     YocoBuffer owned; // the file's bytes, if it was read from a path

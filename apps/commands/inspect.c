@@ -1,6 +1,7 @@
 // yoco inspect: the path tells what kind of thing is described.
 #include "apps/commands/inspect_dataset.h"
 #include "apps/commands/inspect_image.h"
+#include "apps/commands/inspect_model.h"
 
 static int run(int count, char **words) {
     const char *sheet = NULL;
@@ -13,10 +14,12 @@ static int run(int count, char **words) {
     Invocation invocation = command_begin(&inspect_command, options, count, words);
     const char *path = invocation.arguments.items[0];
     int status = EXIT_SUCCESS;
-    if (yoco_path_is_dataset(path))
+    if (!path_is_model(path) && yoco_path_is_dataset(path))
         status = inspect_dataset(path, dataset, sheet, invocation.cpu.pool);
     else if (sheet)
         fail_usage("--out draws a data set, and %s is not one", path);
+    else if (path_is_model(path))
+        inspect_model(path);
     else
         inspect_image(path);
     command_end(&invocation);
@@ -24,7 +27,7 @@ static int run(int count, char **words) {
 }
 
 const Command inspect_command = {"inspect",
-                                 "Describe and check an image or a data set.",
+                                 "Describe and check an image, a data set or a network.",
                                  "PATH [options]",
                                  "yoco inspect simulated --out sheet.png",
                                  1,

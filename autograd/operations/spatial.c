@@ -4,13 +4,13 @@
 
 enum { X, WEIGHTS, BIAS };
 
-YocoWindow yoco_window_of(const YocoNode *node) {
-    return (YocoWindow){node->inputs[X]->shape, node->settings.size, node->settings.stride};
+YocoSlidingWindow yoco_window_of(const YocoNode *node) {
+    return (YocoSlidingWindow){node->inputs[X]->shape, node->settings.size, node->settings.stride};
 }
 
 static bool window_prepare(YocoNode *node, const YocoRun *run, YocoError *error) {
     (void)run;
-    YocoWindow window = yoco_window_of(node);
+    YocoSlidingWindow window = yoco_window_of(node);
     if (YOCO_MIN(window.size, window.stride) < 1 ||
         YOCO_MAX(window.size, window.stride) > YOCO_MAX_WINDOW)
         return YOCO_FAIL(error, "the size and the stride must be from 1 to %d, not %d and %d",
@@ -22,7 +22,7 @@ static bool window_prepare(YocoNode *node, const YocoRun *run, YocoError *error)
 // ---- Depthwise convolution ----
 
 static bool depthwise_prepare(YocoNode *node, const YocoRun *run, YocoError *error) {
-    YocoWindow window = yoco_window_of(node);
+    YocoSlidingWindow window = yoco_window_of(node);
     int channels = window.input.channels;
     if (!window_prepare(node, run, error))
         return false;
@@ -40,7 +40,7 @@ static bool depthwise_prepare(YocoNode *node, const YocoRun *run, YocoError *err
 }
 
 static void depthwise_forward(YocoNode *node, const YocoRun *run) {
-    YocoWindow window = yoco_window_of(node);
+    YocoSlidingWindow window = yoco_window_of(node);
     YocoWriter output = yoco_writer(node->value, node->shape.channels);
     output.bias = node->inputs[BIAS] ? node->inputs[BIAS]->value : NULL;
     yoco_depthwise_forward(&run->cpu, &window, node->inputs[X]->value, node->inputs[WEIGHTS]->value,
@@ -48,7 +48,7 @@ static void depthwise_forward(YocoNode *node, const YocoRun *run) {
 }
 
 static void depthwise_backward(YocoNode *node, const YocoRun *run) {
-    YocoWindow window = yoco_window_of(node);
+    YocoSlidingWindow window = yoco_window_of(node);
     YocoNode *x = node->inputs[X], *weights = node->inputs[WEIGHTS], *bias = node->inputs[BIAS];
     if (x->needs_gradient)
         yoco_depthwise_backward_input(&run->cpu, &window, weights->value, node->gradient,
@@ -79,12 +79,12 @@ YocoNode *yoco_depthwise(YocoGraph *graph, YocoNode *x, YocoNode *weights, YocoN
 // ---- Max pooling ----
 
 static void pool_forward(YocoNode *node, const YocoRun *run) {
-    YocoWindow window = yoco_window_of(node);
+    YocoSlidingWindow window = yoco_window_of(node);
     yoco_max_pool_forward(&run->cpu, &window, node->inputs[X]->value, node->value);
 }
 
 static void pool_backward(YocoNode *node, const YocoRun *run) {
-    YocoWindow window = yoco_window_of(node);
+    YocoSlidingWindow window = yoco_window_of(node);
     yoco_max_pool_backward(&run->cpu, &window, node->inputs[X]->value, node->gradient,
                            yoco_gradient(node->inputs[X], run));
 }

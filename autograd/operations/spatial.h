@@ -15,6 +15,6 @@ YocoNode *yoco_depthwise(YocoGraph *graph, YocoNode *x, YocoNode *weights, YocoN
 
 YocoNode *yoco_max_pool(YocoGraph *graph, YocoNode *x, int size, int stride);
 
-YocoWindow yoco_window_of(const YocoNode *node);
+YocoSlidingWindow yoco_window_of(const YocoNode *node);
 
 #endif

@@ -8,7 +8,7 @@
 enum { YOCO_POOLED_CHANNELS = 16 }; // a cache line, so that threads seldom write to the same one
 
 typedef struct {
-    YocoWindow window;
+    YocoSlidingWindow window;
     YocoShape output;
     const float *input, *weights, *output_gradient;
     const YocoWriter *writer;

@@ -12,12 +12,12 @@ typedef struct {
 } Span;
 
 // Along one axis: the input under tap number `tap` of the window of output `position`.
-INLINE int under(const YocoWindow *window, int position, int tap) {
+INLINE int under(const YocoSlidingWindow *window, int position, int tap) {
     return position * window->stride + tap - yoco_window_margin(window);
 }
 
 // The taps of one output that fall on an input of `length`.
-INLINE Span taps_inside(const YocoWindow *window, int position, int length) {
+INLINE Span taps_inside(const YocoSlidingWindow *window, int position, int length) {
     int start = under(window, position, 0);
     return (Span){YOCO_MAX(-start, 0), YOCO_MIN(window->size, length - start)};
 }
@@ -37,7 +37,7 @@ typedef struct {
 } Patch;
 
 INLINE Patch patch_at(const YocoWindowJob *job, int image, int y, int x) {
-    const YocoWindow *window = &job->window;
+    const YocoSlidingWindow *window = &job->window;
     Span rows = taps_inside(window, y, window->input.height);
     Span columns = taps_inside(window, x, window->input.width);
     return (Patch){rows, columns,
@@ -99,7 +99,7 @@ typedef struct {
 } Stripe;
 
 INLINE Stripe stripe_at(const YocoWindowJob *job, int image, int y, int i, int j) {
-    const YocoWindow *window = &job->window;
+    const YocoSlidingWindow *window = &job->window;
     Span columns = columns_inside(job, j);
     size_t channels = (size_t)job->output.channels;
     return (Stripe){
@@ -126,7 +126,7 @@ INLINE void spread(const YocoWindowJob *job, Stripe stripe, int channel, int lan
 static void depthwise_backward_input(void *context, size_t row, int worker) {
     (void)worker;
     const YocoWindowJob job = *(const YocoWindowJob *)context;
-    const YocoWindow *window = &job.window;
+    const YocoSlidingWindow *window = &job.window;
     int image = (int)(row / window->input.height), input_y = (int)(row % window->input.height);
     for (int i = 0; i < window->size; i++) {
         int distance = input_y - under(window, 0, i), y = distance / window->stride;

@@ -8,7 +8,7 @@
 enum { OUTPUT, INPUT_GRADIENT, WEIGHT_GRADIENT, POOLED, POOL_GRADIENT, RESULTS };
 
 typedef struct {
-    YocoWindow window;
+    YocoSlidingWindow window;
     float *input, *weights, *gradient;
     size_t starts[RESULTS + 1]; // of each result in one array
 } Case;
@@ -71,7 +71,7 @@ static float *expected_results(const Case *c) {
 }
 
 static float *actual_results(const Case *c, const YocoCpu *cpu) {
-    const YocoWindow *window = &c->window;
+    const YocoSlidingWindow *window = &c->window;
     float *all = yoco_allocate_floats(c->starts[RESULTS], &error);
     float *scratch = random_floats(&(YocoRandom){0}, yoco_depthwise_scratch(window));
     REQUIRE(all);
