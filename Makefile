@@ -34,7 +34,7 @@ TEST_SOURCES := $(sort $(wildcard tests/*/test_*.c))
 TEST_PROGRAMS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 TEST_SCRIPTS := $(sort $(wildcard tests/*/test_*.sh))
 
-.PHONY: all test clean
+.PHONY: all test test-programs clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(BUILD)/yoco
@@ -63,7 +63,8 @@ $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(BUILD)/objects/tests/check.o $(BU
 
 # `make test ONLY=png` runs the test files whose path contains "png".
 chosen = $(foreach path,$(1),$(if $(findstring $(or $(ONLY),/),$(path)),$(path)))
-test: $(BUILD)/yoco $(call chosen,$(TEST_PROGRAMS))
+test-programs: $(call chosen,$(TEST_PROGRAMS))
+test: $(BUILD)/yoco test-programs
 	@RUNNER='$(RUNNER)' sh tests/run.sh $(BUILD) $(call chosen,$(TEST_PROGRAMS) $(TEST_SCRIPTS))
 
 clean:

@@ -164,7 +164,8 @@ static int run(int word_count, char **words) {
          .text = &world},
         {"--sun", "DEG", "keep the sun within 45 degrees of this (default: anywhere)",
          .number = &sun, .minimum = -360, .maximum = 360},
-        {"--look", "normal|faded", "faded has little contrast, and the same labels", .text = &look},
+        {"--look", "normal|clean|faded",
+         "varied cameras, a perfect one, or that with little contrast", .text = &look},
         {"--descent", NULL, "the frames of one descent over one terrain", .flag = &descent},
         {0}};
     Invocation invocation = command_begin(&simulate_command, options, word_count, words);
@@ -174,7 +175,9 @@ static int run(int word_count, char **words) {
                                  .mixed = strcmp(world, "both") == 0,
                                  .has_sun = !isnan(sun),
                                  .sun = sun,
-                                 .faded = strcmp(look, "faded") == 0,
+                                 .look = strcmp(look, "faded") == 0   ? YOCO_LOOK_FADED
+                                         : strcmp(look, "clean") == 0 ? YOCO_LOOK_CLEAN
+                                                                      : YOCO_LOOK_NORMAL,
                                  .descent_frames = descent ? count : 0};
     begin_data_set(folder);
     simulate(&simulation, invocation.cpu, folder, count);

@@ -146,6 +146,14 @@ static void sharpen(YocoSimulator *simulator, float amount) {
 
 void yoco_sensor_capture(YocoSimulator *simulator, YocoRandom settings, YocoRandom *grain) {
     YocoRandom *random = &settings;
+    if (simulator->simulation.look != YOCO_LOOK_NORMAL) {
+        float mean, deviation;
+        measure(simulator, &mean, &deviation);
+        float gain = 0.15f / deviation;
+        simulator->planes->expose(simulator->brightness, simulator->area, gain, 0.45f - gain * mean,
+                                  0);
+        return;
+    }
     bool mapped = simulator->view.camera.field_of_view < 10; // from orbit, and made into a map
     add_haze_and_vignetting(simulator, random);
     float contrast = expose(simulator, random);

@@ -101,7 +101,7 @@ bool yoco_simulator_render(YocoSimulator *simulator, size_t index, YocoScene *sc
     yoco_camera_raise(simulator);
     yoco_sensor_capture(simulator, yoco_random(seed, terrain, SENSOR_STREAM), &grain);
     yoco_label_objects(simulator);
-    if (simulation->faded)
+    if (simulation->look == YOCO_LOOK_FADED)
         yoco_sensor_fade(simulator, &grain);
     *scene = finish_scene(simulator);
     return !simulator->failed;

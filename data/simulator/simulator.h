@@ -12,14 +12,20 @@ enum { YOCO_SCENE_SMALLEST = 32, YOCO_SCENE_LARGEST = 4096 };
 enum { YOCO_CRATER, YOCO_SAND, YOCO_MOUNTAIN, YOCO_TERRAIN_CLASSES };
 extern const char *const yoco_terrain_classes[YOCO_TERRAIN_CLASSES];
 
+typedef enum {
+    YOCO_LOOK_NORMAL, // a different camera for each scene
+    YOCO_LOOK_CLEAN,  // one perfect camera, and the same contrast in every scene
+    YOCO_LOOK_FADED   // the clean picture and its labels, with little contrast, blurred and noisy
+} YocoLook;
+
 typedef struct {
     uint64_t seed;
-    int size;           // the width and height, in pixels
-    bool moon;          // no air, so no dunes, channels or haze, and many more craters
-    bool mixed;         // every sixth scene is of the Moon
-    bool has_sun;       // then the sun is within 45 degrees of `sun`, else anywhere
-    double sun;         // degrees clockwise from the image's top
-    bool faded;         // the same terrain and labels, with little contrast, blurred and noisy
+    int size;     // the width and height, in pixels
+    bool moon;    // no air, so no dunes, channels or haze, and many more craters
+    bool mixed;   // every sixth scene is of the Moon
+    bool has_sun; // then the sun is within 45 degrees of `sun`, else anywhere
+    double sun;   // degrees clockwise from the image's top
+    YocoLook look;
     int descent_frames; // 0 for unrelated scenes, else the length of one descent over one terrain
 } YocoSimulation;
 

@@ -56,12 +56,25 @@ static bool lies_on_data(const YocoPicture *band, YocoBox box) {
     return missing <= 3;
 }
 
+// A box that reaches an edge shared with another tile may be only a piece of something larger. Any
+// box that is this level's to find lies well inside the tile whose core holds its centre.
+static bool reaches_seam(const YocoTile *tile, YocoBox box, double margin) {
+    YocoBox core = tile->core, region = tile->region;
+    double right = region.x + region.width, bottom = region.y + region.height;
+    return (core.x > region.x && box.x < region.x + margin) ||
+           (core.y > region.y && box.y < region.y + margin) ||
+           (core.x + core.width < right && box.x + box.width > right - margin) ||
+           (core.y + core.height < bottom && box.y + box.height > bottom - margin);
+}
+
 // Whether this tile is the one to report a box, given in the band's pixels.
 static bool belongs_to(const Search *search, const YocoTile *tile, YocoBox box) {
     double side = fmax(box.width, box.height), x = box.x + box.width / 2,
            y = box.y + box.height / 2;
     if (search->largest && ((!tile->is_coarsest && side > search->largest * (1 + SLACK)) ||
                             (tile->level > 0 && side < search->largest / 2 * (1 - SLACK))))
+        return false;
+    if (reaches_seam(tile, box, search->largest * SLACK / 4))
         return false;
     YocoBox core = tile->core;
     double slack = side * SLACK;

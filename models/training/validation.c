@@ -12,6 +12,16 @@ bool yoco_trainer_period_is_over(const YocoTrainer *trainer) {
            (history->step % trainer->steps_a_period == 0 || history->step == trainer->total_steps);
 }
 
+// Classes match by name. An object of a class that the model lacks is ignored, as a crowd is.
+static void renumber_classes(const YocoTrainer *trainer, YocoExample *example) {
+    for (size_t i = 0; i < example->count; i++) {
+        YocoLabel *label = &example->labels[i];
+        label->class_index = yoco_class_find(&trainer->model->description.classes,
+                                             trainer->validation.classes.items[label->class_index]);
+        label->is_crowd |= label->class_index < 0;
+    }
+}
+
 // The trainer's own loss node, in an inference plan, one image at a time.
 static bool measure_loss(YocoTrainer *trainer, float *loss, YocoError *error) {
     YocoLoader loader = trainer->source;
@@ -31,6 +41,7 @@ static bool measure_loss(YocoTrainer *trainer, float *loss, YocoError *error) {
             yoco_load_batch(&loader, NULL, i, 1, yoco_plan_node(plan, trainer->model->image)->value,
                             trainer->examples, error);
         if (ok) {
+            renumber_classes(trainer, trainer->examples);
             yoco_forward(plan);
             sum += yoco_plan_node(plan, detection)->value[0];
         }

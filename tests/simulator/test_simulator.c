@@ -172,17 +172,17 @@ static void statistics(const YocoScene *scene, double *mean, double *deviation) 
 }
 
 static void fading_changes_the_look_but_not_the_labels(void) {
-    YocoSimulator *normal = create((YocoSimulation){.size = 96});
-    YocoSimulator *faded = create((YocoSimulation){.size = 96, .faded = true});
+    YocoSimulator *clean = create((YocoSimulation){.size = 96, .look = YOCO_LOOK_CLEAN});
+    YocoSimulator *faded = create((YocoSimulation){.size = 96, .look = YOCO_LOOK_FADED});
     for (size_t index = 0; index < 10; index++) {
-        YocoScene before = render(normal, index), after = render(faded, index);
+        YocoScene before = render(clean, index), after = render(faded, index);
         double mean, deviation, faded_mean, faded_deviation;
         statistics(&before, &mean, &deviation);
         statistics(&after, &faded_mean, &faded_deviation);
         CHECK(digest_labels(&before) == digest_labels(&after));
         CHECK(faded_mean > mean && faded_deviation < 0.2 * deviation + 1.6);
     }
-    yoco_simulator_free(normal);
+    yoco_simulator_free(clean);
     yoco_simulator_free(faded);
 }
 
