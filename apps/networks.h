@@ -4,6 +4,7 @@
 
 #include "apps/command.h"
 #include "models/detection/detector.h"
+#include "tpu/runner.h"
 
 // Rows for a command's table of flags.
 // clang-format off
@@ -27,5 +28,10 @@ typedef struct {
 YocoModel *open_model(const char *path);
 OpenNetwork open_network(const char *path, const YocoCpu *cpu);
 void close_network(OpenNetwork *open);
+
+// Whether `path`, which may be NULL, names an int8 model.
+bool is_tflite(const char *path);
+// Any .tflite of the ops that we run, for its raw outputs. Exits on failure.
+YocoRunner *open_runner(const char *path, const YocoCpu *cpu);
 
 #endif

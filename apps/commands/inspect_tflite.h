@@ -2,7 +2,12 @@
 #ifndef YOCO_APPS_INSPECT_TFLITE_H
 #define YOCO_APPS_INSPECT_TFLITE_H
 
+#include "tpu/rules.h"
+
 // Exits on failure.
 void inspect_tflite(const char *path);
+
+// All of that but the list of ops.
+void print_tflite_summary(const YocoTflite *model, const YocoTpuReport *report);
 
 #endif

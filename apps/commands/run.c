@@ -6,14 +6,15 @@
 #include "apps/output_names.h"
 #include "data/image/npy.h"
 
-static void write_output(const char *folder, int index, const YocoArray *array,
-                         const char *input_path) {
+static void write_output(const char *folder, int index, YocoSampleType type, YocoShape shape,
+                         void *values, const char *input_path) {
     YocoError error;
+    YocoArray array = {type, 4, {shape.batch, shape.height, shape.width, shape.channels}, values};
     char name[16];
     snprintf(name, sizeof name, "%d", index);
     char *path = output_path(folder, name, ".npy");
     refuse_to_overwrite(input_path, path);
-    require(yoco_folder_create(folder, &error) && yoco_npy_write(path, array, &error), &error);
+    require(yoco_folder_create(folder, &error) && yoco_npy_write(path, &array, &error), &error);
     puts(path);
     free(path);
 }
@@ -39,16 +40,42 @@ static void run_model(const char *model_path, const char *input_path, const Yoco
     yoco_forward(plan);
     for (int i = 0; i < request.output_count; i++) {
         const YocoNode *output = yoco_plan_node(plan, model->outputs[i]);
-        YocoShape shape = output->shape;
-        write_output(out, i,
-                     &(YocoArray){YOCO_SAMPLE_F32,
-                                  4,
-                                  {shape.batch, shape.height, shape.width, shape.channels},
-                                  output->value},
-                     input_path);
+        write_output(out, i, YOCO_SAMPLE_F32, output->shape, output->value, input_path);
     }
     yoco_plan_free(plan);
     yoco_model_free(model);
+}
+
+// Bytes in, bytes out. Floats are quantised, and get floats back.
+static void run_tflite(const char *model_path, const char *input_path, const YocoArray *input,
+                       const char *out, const YocoCpu *cpu) {
+    YocoRunner *runner = open_runner(model_path, cpu);
+    YocoShape shape = runner->input.shape;
+    const size_t wanted[] = {1, shape.height, shape.width, shape.channels};
+    bool is_float = input->type == YOCO_SAMPLE_F32;
+    if ((!is_float && input->type != YOCO_SAMPLE_I8) || input->rank != 4 ||
+        memcmp(input->shape, wanted, sizeof wanted) != 0)
+        fail("%s: the model takes int8 or float32 of shape [1,%d,%d,%d]", input_path, shape.height,
+             shape.width, shape.channels);
+    if (is_float)
+        yoco_runner_set_input(runner, input->values);
+    else
+        memcpy(runner->input.values, input->values, yoco_element_count(shape));
+    yoco_runner_run(runner);
+    for (int i = 0; i < runner->output_count; i++) {
+        const YocoInt8Tensor *output = &runner->outputs[i];
+        float *reals = NULL;
+        if (is_float) {
+            YocoError error;
+            reals = yoco_allocate_floats(yoco_element_count(output->shape), &error);
+            require(reals, &error);
+            yoco_runner_get_output(runner, i, reals);
+        }
+        write_output(out, i, input->type, output->shape, reals ? (void *)reals : output->values,
+                     input_path);
+        free(reals);
+    }
+    yoco_runner_free(runner);
 }
 
 static int run(int count, char **words) {
@@ -61,7 +88,8 @@ static int run(int count, char **words) {
     YocoError error;
     YocoArray input;
     require(yoco_npy_read(input_path, &input, &error), &error);
-    run_model(model_path, input_path, &input, out, &invocation.cpu);
+    (is_tflite(model_path) ? run_tflite : run_model)(model_path, input_path, &input, out,
+                                                     &invocation.cpu);
     yoco_array_free(&input);
     command_end(&invocation);
     return EXIT_SUCCESS;

@@ -1,0 +1,93 @@
+// The integer vocabulary in AVX-512 with VNNI. portable.h says what each word means.
+typedef __m512i Lanes;
+
+#define INSTRUCTIONS "avx512 vnni"
+enum { BLOCK_PIXELS = 6, BLOCK_VECTORS = 4, INPUT_OFFSET = 0 };
+
+static bool is_supported(void) {
+    return __builtin_cpu_supports("avx512vnni");
+}
+
+INLINE Lanes lanes_set(int32_t value) {
+    return _mm512_set1_epi32(value);
+}
+
+INLINE Lanes lanes_load(const void *from) {
+    return _mm512_loadu_si512(from);
+}
+
+INLINE void lanes_store(int32_t *to, Lanes value) {
+    _mm512_storeu_si512(to, value);
+}
+
+INLINE Lanes lanes_widen(const uint8_t *from) {
+    return _mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)from));
+}
+
+INLINE Lanes lanes_add(Lanes a, Lanes b) {
+    return _mm512_add_epi32(a, b);
+}
+
+INLINE Lanes lanes_shift_left(Lanes a, Lanes count) {
+    return _mm512_sllv_epi32(a, count);
+}
+
+INLINE Lanes lanes_shift_right(Lanes a, Lanes count) {
+    return _mm512_srav_epi32(a, count);
+}
+
+// Doubling the fraction puts the answer in the top half of the 64-bit product. It also wraps the
+// fraction around by 2^32, which adding `a` makes good.
+INLINE Lanes lanes_multiply_fraction(Lanes a, Lanes fraction) {
+    Lanes doubled = lanes_add(fraction, fraction), half = _mm512_set1_epi64((int64_t)1 << 31);
+    Lanes even = _mm512_mul_epi32(a, doubled);
+    Lanes odd = _mm512_mul_epi32(_mm512_srli_epi64(a, 32), _mm512_srli_epi64(doubled, 32));
+    return lanes_add(a, _mm512_mask_shuffle_epi32(_mm512_add_epi64(odd, half), 0x5555,
+                                                  _mm512_add_epi64(even, half), _MM_PERM_CDAB));
+}
+
+// As assembly, this needs no compiler flag, and gcc does not copy the sums between registers.
+INLINE Lanes dot(Lanes sums, Lanes bytes, Lanes weights) {
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(bytes), "v"(weights));
+    return sums;
+}
+
+INLINE Lanes lanes_dot(Lanes sums, const uint8_t *bytes, const int8_t *weights) {
+    return dot(sums, lanes_set(four_bytes(bytes)), lanes_load(weights));
+}
+
+INLINE Lanes lanes_dot_first(Lanes sums, const uint8_t *bytes, const int8_t *weights) {
+    return dot(sums, lanes_widen(bytes), lanes_load(weights));
+}
+
+// Packing saturates, and works within each quarter of the register, so a permutation follows.
+INLINE void lanes_narrow(uint8_t *to, const Lanes values[4], YocoByteRange range) {
+    Lanes zero = _mm512_set1_epi16((short)range.zero);
+    Lanes bytes =
+        _mm512_packus_epi16(_mm512_adds_epi16(_mm512_packs_epi32(values[0], values[1]), zero),
+                            _mm512_adds_epi16(_mm512_packs_epi32(values[2], values[3]), zero));
+    bytes = _mm512_max_epu8(bytes, _mm512_set1_epi8((char)range.low));
+    bytes = _mm512_min_epu8(bytes, _mm512_set1_epi8((char)range.high));
+    Lanes order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+    _mm512_storeu_si512(to, _mm512_permutexvar_epi32(order, bytes));
+}
+
+// For the low byte of each 16-bit word: the table as 128 words, then the right half of that word.
+INLINE Lanes look_up_low(Lanes words, const Lanes table[4]) {
+    Lanes index = _mm512_srli_epi16(words, 1);
+    Lanes pair = _mm512_mask_blend_epi16(_mm512_test_epi16_mask(words, _mm512_set1_epi16(128)),
+                                         _mm512_permutex2var_epi16(table[0], index, table[1]),
+                                         _mm512_permutex2var_epi16(table[2], index, table[3]));
+    return _mm512_mask_srli_epi16(pair, _mm512_test_epi16_mask(words, _mm512_set1_epi16(1)), pair,
+                                  8);
+}
+
+static void look_up(uint8_t *bytes, size_t count, const uint8_t table[256]) {
+    const Lanes quarters[4] = {lanes_load(table), lanes_load(table + 64), lanes_load(table + 128),
+                               lanes_load(table + 192)};
+    for (size_t i = 0; i < count; i += 64) {
+        Lanes words = lanes_load(bytes + i), low = look_up_low(words, quarters);
+        Lanes high = _mm512_slli_epi16(look_up_low(_mm512_srli_epi16(words, 8), quarters), 8);
+        _mm512_storeu_si512(bytes + i, _mm512_mask_blend_epi8(0xaaaaaaaaaaaaaaaau, low, high));
+    }
+}
