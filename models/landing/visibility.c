@@ -16,7 +16,7 @@ static const double LEAST_DEVIATION = 8, LEAST_DETAIL = 0.75;
 // Contrast at 8 px over that at 1 px is 1/8 for noise. Over that at 4 px, it nears 4 for a blur.
 static const double LEAST_OVER_GRAIN = 0.2, MOST_OVER_DETAIL = 1.9;
 static const double MOST_WHITE = 0.2, LEAST_SEEN = 0.5; // shares of the frame
-enum { WINDOW = 6, WINDOW_STEP = 2 };                   // in cells
+enum { WINDOW = 8, WINDOW_STEP = 2 };                   // in cells
 
 // Squared, and scaled so that white noise gives its variance. No data gives 0.
 static float contrast(float centre, float left, float right, float above, float below) {
@@ -53,13 +53,13 @@ static void measure_detail(YocoHazardMap *map) {
 
 // ---- Parts of the frame ----
 
-// A cell's mean keeps a sixteenth of the noise's variance. Half as much again allows for chance.
+// A cell's mean keeps a sixteenth of the noise's variance.
 static bool shows_terrain(const YocoHazardMap *map, int top, int left) {
     double signal = 0;
     for (int row = top; row < top + WINDOW; row++)
         for (int column = left; column < left + WINDOW; column++) {
             const YocoCell *cell = yoco_cell(map, row, column);
-            signal += cell->detail - 1.5f / (YOCO_CELL * YOCO_CELL) * cell->grain;
+            signal += cell->detail - cell->grain / (YOCO_CELL * YOCO_CELL);
         }
     return signal >= WINDOW * WINDOW * LEAST_DETAIL * LEAST_DETAIL;
 }
