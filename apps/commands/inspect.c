@@ -2,6 +2,8 @@
 #include "apps/commands/inspect_dataset.h"
 #include "apps/commands/inspect_image.h"
 #include "apps/commands/inspect_model.h"
+#include "apps/commands/inspect_tflite.h"
+#include "apps/networks.h"
 
 static int run(int count, char **words) {
     const char *sheet = NULL;
@@ -14,10 +16,12 @@ static int run(int count, char **words) {
     Invocation invocation = command_begin(&inspect_command, options, count, words);
     const char *path = invocation.arguments.items[0];
     int status = EXIT_SUCCESS;
-    if (!path_is_model(path) && yoco_path_is_dataset(path))
+    if (!is_tflite(path) && !path_is_model(path) && yoco_path_is_dataset(path))
         status = inspect_dataset(path, dataset, sheet, invocation.cpu.pool);
     else if (sheet)
         fail_usage("--out draws a data set, and %s is not one", path);
+    else if (is_tflite(path))
+        inspect_tflite(path);
     else if (path_is_model(path))
         inspect_model(path);
     else
