@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "apps/bench/int8.h"
 #include "data/text/json.h"
 #include "ops/base/memory.h"
 #include "ops/base/random.h"
@@ -89,6 +90,7 @@ static int run(int count, char **words) {
     bench_layers(&bench);
     bench_networks(&bench);
     bench_others(&bench);
+    bench_int8(&bench);
     if (!bench.reported && !bench_wants(&bench, "machine"))
         fail_usage("no benchmark has such a name; see yoco bench --help");
     yoco_buffer_print(&bench.json, "\n]}\n");
@@ -105,7 +107,8 @@ const Command bench_command = {
     "[NAME...] [--json FILE]\n\n"
     "A NAME picks the benchmarks that contain it: machine, layer, inference, training, cluster,\n"
     "decode, encode, simulate, or any part of a row's name. These forms make new ones:\n"
-    "  inference/ARCH/WIDTHxHEIGHT/BATCH   training/ARCH/WIDTHxHEIGHT/BATCH   decode/FILE",
+    "  inference/ARCH/WIDTHxHEIGHT/BATCH   training/ARCH/WIDTHxHEIGHT/BATCH   decode/FILE\n"
+    "  int8/FILE.tflite",
     "yoco bench 3x3 inference/nano/608x608/1 --threads 1",
     0,
     -1,

@@ -10,9 +10,8 @@ static YocoNode *discriminator(YocoGraph *graph, int index, YocoNode *x, float d
     char name[48];
     for (int layer = 0; layer < 2; layer++) {
         snprintf(name, sizeof name, "discriminator%d.conv%d", index, layer);
-        bool wide_input = index == 0 && layer == 0; // the backbone's map: narrow it with a 1x1
-        x = yoco_convolution_layer(graph, name, x, index == 0 ? 64 : 32, wide_input ? 1 : 3,
-                                   wide_input ? 1 : 2, true);
+
+        x = yoco_convolution_layer(graph, name, x, 32, 3, 2, true);
         x = yoco_dropout(graph, yoco_leaky_relu(graph, x, 0.1f), dropout);
     }
     snprintf(name, sizeof name, "discriminator%d.linear", index);

@@ -170,7 +170,7 @@ def domain_loss(
     """Eq. 5 behind a gradient reversal, where the second half of the batch is the target."""
     x = (1 + strength) * x.detach() - strength * x
     name = f"discriminator{index}"
-    x = activate(convolve(weights, f"{name}.conv0", x, 2 if index else 1), 0.1)
+    x = activate(convolve(weights, f"{name}.conv0", x, 2), 0.1)
     x = activate(convolve(weights, f"{name}.conv1", x, 2), 0.1)
     p = convolve(weights, f"{name}.linear", x.mean((2, 3), keepdim=True), 1).flatten().sigmoid()
     d = (torch.arange(len(p)) >= len(p) // 2).to(p.dtype)
