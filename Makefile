@@ -7,6 +7,11 @@ RUNNER ?=
 # Contraction would let each compiler fuse different multiplies and adds, and so change the bits.
 REQUIRED = -std=c11 -I. -D_XOPEN_SOURCE=700 -D_FILE_OFFSET_BITS=64 -pthread \
            -fPIC -ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic
+# GCC's strict mode evaluates floats as doubles on s390x, and its straight-line vectoriser (in
+# version 12) can skip a rounding from double to float.
+ifeq ($(findstring clang,$(shell $(CC) --version)),)
+REQUIRED += -fexcess-precision=fast -fno-tree-slp-vectorize
+endif
 ifdef OPENMP
 REQUIRED += -fopenmp
 endif
