@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "apps/command.h"
@@ -35,7 +34,7 @@ RunFolder run_folder_claim(const char *path, bool resume) {
         fail("%s: cannot write there: %s", path, strerror(errno));
     free(lock_path);
     if (fcntl(folder.lock, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET}) != 0)
-        fail("%s: %s", path,
+        fail("%s: cannot lock it: %s", path,
              errno == EACCES || errno == EAGAIN ? "another run is using this folder"
                                                 : strerror(errno));
     const char *const files[] = {folder.checkpoint, folder.best, folder.settings, folder.results,
@@ -63,18 +62,23 @@ void run_folder_close(RunFolder *folder) {
 
 // ---- Settings ----
 
-// Of a file's size and its first megabyte. One that cannot be read fails later, by name.
+// Of all of a file up to 64 MB, and of evenly spaced blocks of a larger one, such as a mosaic. One
+// that cannot be read fails later, by name.
 static uint64_t file_digest(const char *path) {
-    uint8_t block[1 << 14];
-    struct stat status;
-    FILE *file = fopen(path, "rb");
-    if (!file)
+    enum { BLOCK = 1 << 15, MOST_BLOCKS = 1 << 11 };
+    uint8_t block[BLOCK];
+    int file = open(path, O_RDONLY);
+    if (file < 0)
         return 0;
-    uint64_t digest = fstat(fileno(file), &status) == 0 ? (uint64_t)status.st_size : 0;
-    for (size_t size, blocks = 0; blocks < 64 && (size = fread(block, 1, sizeof block, file));
-         blocks++)
-        digest = yoco_hash(digest, block, size);
-    fclose(file);
+    off_t size = lseek(file, 0, SEEK_END), stride = YOCO_MAX(BLOCK, size / MOST_BLOCKS);
+    uint64_t digest = (uint64_t)size;
+    for (off_t offset = 0; offset < size; offset += stride) {
+        ssize_t got = pread(file, block, sizeof block, offset);
+        if (got <= 0)
+            break;
+        digest = yoco_hash(digest, block, (size_t)got);
+    }
+    close(file);
     return digest;
 }
 

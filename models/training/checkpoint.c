@@ -27,12 +27,18 @@ static YocoShape table_shape(size_t rows, size_t row_bytes) {
     return (YocoShape){1, 1, (int)rows, (int)(row_bytes / sizeof(float))};
 }
 
+// Adam's squares can overflow a step before any weight does, and would spoil a checkpoint as much.
 static bool check_finite(const YocoTrainer *trainer, YocoError *error) {
     const YocoGraph *graph = &trainer->model->graph;
-    for (size_t i = 0; i < graph->parameter_count; i++)
-        if (!yoco_parameter_is_finite(graph->parameters[i]))
-            return YOCO_FAIL(error, "step %d: %s is not a number; try a lower --rate",
-                             trainer->history.step, graph->parameters[i]->name);
+    for (int kind = 0; kind < KINDS; kind++)
+        for (size_t i = 0; i < graph->parameter_count; i++) {
+            const char *prefix;
+            YocoParameter tensor = *graph->parameters[i];
+            tensor.values = tensor_of(trainer, i, kind, &prefix);
+            if (tensor.values && !yoco_parameter_is_finite(&tensor))
+                return YOCO_FAIL(error, "step %d: %s%s is not a number; try a lower --rate",
+                                 trainer->history.step, prefix, graph->parameters[i]->name);
+        }
     return true;
 }
 
@@ -75,30 +81,45 @@ bool yoco_trainer_save_checkpoint(const YocoTrainer *trainer, const char *settin
     return yoco_tensor_writer_finish(&writer, path, error);
 }
 
-static void describe_value(const YocoJsonValue *value, char *text, size_t size) {
-    if (yoco_json_is(value, YOCO_JSON_NUMBER))
-        snprintf(text, size, "%.15g", value->number);
-    else
-        snprintf(text, size, "%s", yoco_json_string(value) ? value->string : "not given");
+static const char *setting_text(const YocoJsonValue *value, char number[32]) {
+    if (!yoco_json_is(value, YOCO_JSON_NUMBER))
+        return yoco_json_string(value) ? value->string : "not given";
+    snprintf(number, 32, "%.15g", value->number);
+    return number;
+}
+
+// An architecture can be a whole .cfg file, which would push all else out of the message.
+static void list_differences(const YocoJsonValue *then, const YocoJsonValue *now,
+                             YocoBuffer *list) {
+    enum { LONGEST_SHOWN = 120 };
+    for (const YocoJsonValue *setting = NULL; (setting = yoco_json_next(now, setting));) {
+        char numbers[2][32];
+        const char *before = setting_text(yoco_json_get(then, setting->key), numbers[0]);
+        const char *after = setting_text(setting, numbers[1]);
+        if (strcmp(before, after) == 0)
+            continue;
+        yoco_buffer_print(list, "%s--%s ", list->size ? "; " : "", setting->key);
+        if (strlen(before) > LONGEST_SHOWN || strlen(after) > LONGEST_SHOWN)
+            yoco_buffer_print(list, "has changed");
+        else
+            yoco_buffer_print(list, "was %s and is now %s", before, after);
+    }
 }
 
 static bool compare_settings(const char *then_text, const char *now_text, YocoError *error) {
     YocoJson then, now;
+    YocoBuffer differences = {0};
     if (!yoco_json_parse(then_text, strlen(then_text), &then, error))
         return false;
-    bool parsed = yoco_json_parse(now_text, strlen(now_text), &now, error), ok = parsed;
-    for (const YocoJsonValue *setting = NULL;
-         ok && (setting = yoco_json_next(now.root, setting));) {
-        char before[256], after[256];
-        describe_value(yoco_json_get(then.root, setting->key), before, sizeof before);
-        describe_value(setting, after, sizeof after);
-        ok = strcmp(before, after) == 0 ||
-             YOCO_FAIL(error, "cannot resume: --%s was %s and is now %s", setting->key, before,
-                       after);
+    bool ok = yoco_json_parse(now_text, strlen(now_text), &now, error);
+    if (ok) {
+        list_differences(then.root, now.root, &differences);
+        yoco_json_free(&now);
     }
     yoco_json_free(&then);
-    if (parsed)
-        yoco_json_free(&now);
+    ok = ok && yoco_buffer_check(&differences, error) &&
+         (!differences.size || YOCO_FAIL(error, "cannot resume: %s", (char *)differences.bytes));
+    yoco_buffer_free(&differences);
     return ok;
 }
 

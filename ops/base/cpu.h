@@ -28,9 +28,18 @@ bool yoco_isa_supported(YocoIsa isa);
 bool yoco_isa_has_bf16(YocoIsa isa);
 YocoIsa yoco_isa_best(void);
 
-// The cores and the bytes of memory that this process may use.
+// The cores and the bytes of memory that this process may use: the machine's, or less under ulimit,
+// in a container or in a batch job.
 int yoco_core_count(void);
 uint64_t yoco_memory_size(void);
+
+// What Linux's control groups allow a process, which is how Docker, Kubernetes and Slurm set
+// limits. `list` is the file that names its groups, and `mount` the folder that holds them.
+// Infinite where there is no limit, as on other systems.
+typedef struct {
+    double cores, bytes;
+} YocoLimits;
+YocoLimits yoco_group_limits(const char *list, const char *mount);
 
 // Seconds on a clock that only goes forward.
 double yoco_seconds(void);

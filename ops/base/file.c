@@ -80,8 +80,9 @@ bool yoco_file_read(const char *path, size_t limit, YocoBuffer *contents, YocoEr
     return ok;
 }
 
-static bool write_in_place(const char *path, const YocoBuffer *contents, bool durable) {
-    FILE *file = fopen(path, "wb");
+static bool write_in_place(const char *path, const char *mode, const YocoBuffer *contents,
+                           bool durable) {
+    FILE *file = fopen(path, mode);
     if (!file)
         return false;
     bool ok = (!contents->size || fwrite(contents->bytes, contents->size, 1, file) == 1) &&
@@ -93,22 +94,43 @@ static bool write_in_place(const char *path, const YocoBuffer *contents, bool du
     return ok;
 }
 
+// These must not be replaced by a file. /dev/stdout looks like one when it is redirected.
+static bool is_device_or_pipe(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 &&
+           (!S_ISREG(status.st_mode) || yoco_path_same(path, "/dev/stdout") ||
+            yoco_path_same(path, "/dev/stderr"));
+}
+
+// A new name is on the disk only once its folder is. Some file systems cannot do this.
+static void flush_folder(const char *path) {
+    int folder = open(path, O_RDONLY);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+}
+
 static bool write_whole(const char *path, const YocoBuffer *contents, bool durable,
                         YocoError *error) {
     if (!yoco_buffer_check(contents, error))
         return YOCO_FAIL_IN(error, "%s", path);
-    struct stat status; // a device or a pipe must not be replaced by a file
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return write_in_place(path, contents, false) || system_failure(path, error);
+    if (is_device_or_pipe(path))
+        return write_in_place(path, "ab", contents, false) || system_failure(path, error);
 
-    const char *name = yoco_path_name(path);
-    char *partial = yoco_format(error, "%.*s.%s.partial", (int)(name - path), path, name);
+    int folder_length = (int)(yoco_path_name(path) - path);
+    char *partial =
+        yoco_format(error, "%.*s.%s.partial", folder_length, path, path + folder_length);
     if (!partial)
-        return false;
-    bool ok = (write_in_place(partial, contents, durable) && rename(partial, path) == 0) ||
+        return YOCO_FAIL_IN(error, "%s", path);
+    unlink(partial); // what a killed writer left
+    bool ok = (write_in_place(partial, "wbx", contents, durable) && rename(partial, path) == 0) ||
               system_failure(path, error);
     if (!ok)
         unlink(partial);
+    partial[folder_length + 1] = '\0'; // "folder/."
+    if (ok && durable)
+        flush_folder(partial);
     free(partial);
     return ok;
 }
@@ -176,10 +198,12 @@ bool yoco_folder_list(const char *path, YocoStrings *entries, YocoError *error) 
     const char *separator = path[strlen(path) - 1] == '/' ? "" : "/";
     size_t first = entries->count;
     bool ok = true;
-    for (struct dirent *entry; ok && (entry = readdir(folder));)
+    for (struct dirent *entry; ok && (errno = 0, entry = readdir(folder));)
         if (entry->d_name[0] != '.')
             ok =
                 adopt(entries, yoco_format(error, "%s%s%s", path, separator, entry->d_name), error);
+    if (ok && errno) // a listing that broke off must not pass for a smaller folder
+        ok = system_failure(path, error);
     closedir(folder);
     if (entries->count > first)
         qsort(entries->items + first, entries->count - first, sizeof(char *), compare_strings);
