@@ -8,6 +8,7 @@
 #include "apps/command.h"
 #include "apps/profile.h"
 #include "apps/progress.h"
+#include "apps/report/training.h"
 #include "ops/base/random.h"
 
 static volatile sig_atomic_t interrupted;
@@ -154,6 +155,8 @@ bool run_training_loop(const TrainingLoop *loop) {
         progress_update(&progress, (size_t)history->step, losses);
     }
     progress_clear(&progress);
+    if (leads) // also when resuming a finished run, which may have been killed just here
+        write_training_report(loop->folder->report, trainer);
     if (leads && loop->profiles)
         print_profile(trainer, &profile, yoco_seconds() - progress.started);
     free(profile.rows);
