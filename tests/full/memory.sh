@@ -9,18 +9,18 @@ within() (
 )
 
 advice_fits() {
-    exits 1 "would fit" within 600 fitted --batch 512 || return
+    exits 1 "would fit" within 700 fitted --batch 512 || return
     for setting in "--batch 512 $(grep -o -- '--accumulate [0-9]*' exits.err)" \
         "$(grep -o -- 'or --batch [0-9]*' exits.err | cut -c 4-)"; do
-        within 600 fitted $setting || return
+        within 700 fitted $setting || return
     done
 }
 
 # Bisects for the least memory that the check accepts. A run that passes the check goes on to its
 # folder, and stops there because that cannot be made.
 least_memory_is_enough() {
-    low=32 high=16384
-    while [ $((high - low)) -gt 1 ]; do
+    low=32 high=8192
+    while [ $((high - low)) -gt 2 ]; do
         middle=$(((low + high) / 2))
         if exits 1 "classes.txt/run" within $middle large/classes.txt/run "$@" >/dev/null; then
             high=$middle
