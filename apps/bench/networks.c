@@ -177,7 +177,7 @@ static void bench_network(Bench *bench, const char *name) {
     YocoLabel labels[] = {{.box = {5, 9, 20, 22}}, {{1, 2, 30, 28}, .class_index = 1}};
     for (int i = 0; i < request.batch; i++)
         examples[i] = (YocoExample){.labels = labels, .count = YOCO_COUNT(labels)};
-    YocoTruth truth = {YOCO_LOSS_PAPER, &model->description, examples, request.batch, 0};
+    YocoTruth truth = {YOCO_LOSS_PAPER, &model->description, examples, .count = request.batch};
     YocoOptimiser *optimiser = NULL;
     if (strcmp(kind, "training") == 0) {
         request.loss = yoco_objective(model, &truth, NULL, 0).total;

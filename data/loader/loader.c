@@ -4,8 +4,9 @@
 
 #include "data/image/raster.h"
 
-// A box is dropped if the view leaves less of it than this, or makes it thinner than this.
-static const double LEAST_VISIBLE_SHARE = 0.3, LEAST_SIDE = 3;
+// A box is dropped if it is thinner than this, or if the view shows less than this share of it. It
+// stays if it fills that share of the view: the inside of a dune field is still a dune field.
+static const double LEAST_SIDE = 3, LEAST_VISIBLE_SHARE = 0.3;
 
 // A shuffle with no table: a keyed permutation of the next power of two, repeated until it lands
 // inside the data set. Odd multipliers and right shifts are both reversible.
@@ -36,7 +37,8 @@ static bool place_labels(const YocoView *view, YocoExample *example) {
         YocoBox seen = yoco_box_clip(whole, view->placed.width, view->placed.height);
         double share = label->is_crowd ? 0 : LEAST_VISIBLE_SHARE;
         if (seen.width < LEAST_SIDE || seen.height < LEAST_SIDE ||
-            seen.width * seen.height < share * whole.width * whole.height)
+            seen.width * seen.height <
+                share * fmin(whole.width * whole.height, view->placed.width * view->placed.height))
             continue;
         if (!yoco_reserve(&example->labels, &example->capacity, example->count + 1, sizeof *label,
                           &example->error))

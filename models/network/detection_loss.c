@@ -93,7 +93,7 @@ static Span span(double start, double size, double true_start, double true_size)
 
 // 1 - GIoU (Rezatofighi et al.) = 2 - shared / union - union / hull. Unlike 1 - IoU, it still has
 // a gradient when the boxes do not touch.
-static double overlap_loss(const Slot *slot, double *iou) {
+static double overlap_loss(const Slot *slot, double weight, double *iou) {
     YocoBox box = yoco_decode_box(slot->head, slot->anchor, slot->row, slot->column, slot->raw);
     YocoBox truth = slot->label->box;
     Span spans[2] = {span(box.x, box.width, truth.x, truth.width),
@@ -109,20 +109,22 @@ static double overlap_loss(const Slot *slot, double *iou) {
         double d_loss = -(d_shared - shared / united * d_united) / united -
                         (d_united - united / hull * d_hull) / hull;
         double slope = is_size ? sizes[axis] : centre_slope(slot, field) * slot->head->stride;
-        slot->gradient[field] = (float)(OVERLAP_WEIGHT * d_loss * slope);
+        slot->gradient[field] = (float)(weight * d_loss * slope);
     }
     *iou = shared / united;
-    return OVERLAP_WEIGHT * (2 - shared / united - united / hull);
+    return weight * (2 - shared / united - united / hull);
 }
 
 static double overlap_and_entropy(const Slot *slot) {
     if (!slot->label)
         return cross_entropy(slot, YOCO_OBJECTNESS, 1, 0);
-    double iou, loss = overlap_loss(slot, &iou);
-    loss += cross_entropy(slot, YOCO_OBJECTNESS, 1, 1 + slot->truth->quality * (iou - 1));
+    const double *weights = slot->truth->class_weights;
+    double weight = weights ? weights[slot->label->class_index] : 1;
+    double iou, loss = overlap_loss(slot, weight * OVERLAP_WEIGHT, &iou);
+    loss += cross_entropy(slot, YOCO_OBJECTNESS, weight, 1 + slot->truth->quality * (iou - 1));
     for (int c = 0; c < (int)slot->truth->description->classes.count; c++)
-        loss +=
-            cross_entropy(slot, YOCO_FIRST_CLASS + c, CLASS_WEIGHT, c == slot->label->class_index);
+        loss += cross_entropy(slot, YOCO_FIRST_CLASS + c, weight * CLASS_WEIGHT,
+                              c == slot->label->class_index);
     return loss;
 }
 
