@@ -108,8 +108,9 @@ void detection_report_finish(DetectionReport *report, const char *path) {
     page_section(&page, "Images", "Each name leads to its picture, in this page's folder.");
     if (report->images > MOST_ROWS)
         yoco_buffer_print(&page, "<p>The first %d of %zu.</p>", MOST_ROWS, report->images);
-    page_part(&page, "<table id=images><tr><th>File<th>Size<th>Found<th>Best score", &report->rows,
-              "</table>");
+    page_part(&page,
+              "<div class=scroll><table id=images><tr><th>File<th>Size<th>Found<th>Best score",
+              &report->rows, "</table></div>");
     page_finish(&page, path);
     free(report->class_counts);
 }

@@ -7,9 +7,9 @@
 #include <math.h>
 
 // The weights of the last three terms; a detection that touches the disc weighs its score.
-static const double ROUGHNESS = 0.1, FAINTNESS = 0.2, TIGHTNESS = 0.1;
+static const double ROUGHNESS = 0.2, FAINTNESS = 0.2, TIGHTNESS = 0.1;
 static const double CLEAR_DETAIL = 3; // in grey levels: below this, ground counts as faint
-static const double FADING = 24;      // pixels beyond the disc, over which a detection fades out
+static const double FADING = 16;      // pixels beyond the disc, over which a detection fades out
 
 static double centre_of(int cell) {
     return (cell + 0.5) * YOCO_CELL;

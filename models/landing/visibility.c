@@ -9,14 +9,15 @@
 
 #include <math.h>
 
-// In grey levels of 255. Simulated and real descents have a deviation of 15 or more, and a detail
-// of 1.3 or more in the median window.
+// In grey levels of 255: for a cell, a window, and the whole frame. Of 574 simulated frames, the
+// faintest had a deviation of 9.9 and a detail of 1.8.
 static const float BLACK = 4, WHITE = 250;
-static const double LEAST_DEVIATION = 8, LEAST_DETAIL = 0.75;
+static const double LEAST_WINDOW_DETAIL = 0.75;
+static const double LEAST_DEVIATION = 9, LEAST_DETAIL = 1.5, MOST_BRIGHTNESS = 200;
 // Contrast at 8 px over that at 1 px is 1/8 for noise. Over that at 4 px, it nears 4 for a blur.
 static const double LEAST_OVER_GRAIN = 0.2, MOST_OVER_DETAIL = 1.9;
-static const double MOST_WHITE = 0.2, LEAST_SEEN = 0.5; // shares of the frame
-enum { WINDOW = 8, WINDOW_STEP = 2 };                   // in cells
+static const double MOST_WHITE = 0.2, LEAST_SEEN = 0.25; // shares of the frame
+enum { WINDOW = 8, WINDOW_STEP = 2 };                    // in cells
 
 // Squared, and scaled so that white noise gives its variance. No data gives 0.
 static float contrast(float centre, float left, float right, float above, float below) {
@@ -51,17 +52,21 @@ static void measure_detail(YocoHazardMap *map) {
         }
 }
 
+// A cell's mean keeps a sixteenth of the noise's variance.
+static double beyond_noise(double detail, double grain) {
+    return detail - grain / (YOCO_CELL * YOCO_CELL);
+}
+
 // ---- Parts of the frame ----
 
-// A cell's mean keeps a sixteenth of the noise's variance.
 static bool shows_terrain(const YocoHazardMap *map, int top, int left) {
     double signal = 0;
     for (int row = top; row < top + WINDOW; row++)
         for (int column = left; column < left + WINDOW; column++) {
             const YocoCell *cell = yoco_cell(map, row, column);
-            signal += cell->detail - cell->grain / (YOCO_CELL * YOCO_CELL);
+            signal += beyond_noise(cell->detail, cell->grain);
         }
-    return signal >= WINDOW * WINDOW * LEAST_DETAIL * LEAST_DETAIL;
+    return signal >= WINDOW * WINDOW * LEAST_WINDOW_DETAIL * LEAST_WINDOW_DETAIL;
 }
 
 // The edge of a blank patch is contrast too, so each blank window also takes a border with it.
@@ -119,13 +124,14 @@ static const char *problem_of(const YocoHazardMap *map, Totals totals) {
     if (totals.count == 0)
         return "no data";
     double mean = totals.brightness / totals.count;
-    if (totals.white > MOST_WHITE * totals.count)
+    if (totals.white > MOST_WHITE * totals.count || mean > MOST_BRIGHTNESS)
         return "glare";
     if (totals.squares / totals.count - mean * mean < LEAST_DEVIATION * LEAST_DEVIATION)
         return "blank or dusty: too little contrast";
     if (totals.coarse < LEAST_OVER_GRAIN * LEAST_OVER_GRAIN * totals.grain)
         return "only noise";
-    if (totals.coarse > MOST_OVER_DETAIL * MOST_OVER_DETAIL * totals.detail)
+    if (totals.coarse > MOST_OVER_DETAIL * MOST_OVER_DETAIL * totals.detail ||
+        beyond_noise(totals.detail, totals.grain) < LEAST_DETAIL * LEAST_DETAIL * totals.count)
         return "blurred or dusty: no fine detail";
     return totals.seen < LEAST_SEEN * totals.count ? "most of the ground is hidden" : NULL;
 }
