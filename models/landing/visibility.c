@@ -14,6 +14,8 @@
 static const float BLACK = 4, WHITE = 250;
 static const double LEAST_WINDOW_DETAIL = 0.75;
 static const double LEAST_DEVIATION = 9, LEAST_DETAIL = 1.5, MOST_BRIGHTNESS = 200;
+// A veil of dust has broad shading over faint ground, so more deviation asks for more detail.
+static const double DETAIL_OVER_DEVIATION = 0.12, AMPLE_DETAIL = 3;
 // Contrast at 8 px over that at 1 px is 1/8 for noise. Over that at 4 px, it nears 4 for a blur.
 static const double LEAST_OVER_GRAIN = 0.2, MOST_OVER_DETAIL = 1.9;
 static const double MOST_WHITE = 0.2, LEAST_SEEN = 0.25; // shares of the frame
@@ -124,14 +126,16 @@ static const char *problem_of(const YocoHazardMap *map, Totals totals) {
     if (totals.count == 0)
         return "no data";
     double mean = totals.brightness / totals.count;
+    double deviation = sqrt(fmax(totals.squares / totals.count - mean * mean, 0));
+    double needed = YOCO_CLAMP(DETAIL_OVER_DEVIATION * deviation, LEAST_DETAIL, AMPLE_DETAIL);
     if (totals.white > MOST_WHITE * totals.count || mean > MOST_BRIGHTNESS)
         return "glare";
-    if (totals.squares / totals.count - mean * mean < LEAST_DEVIATION * LEAST_DEVIATION)
+    if (deviation < LEAST_DEVIATION)
         return "blank or dusty: too little contrast";
     if (totals.coarse < LEAST_OVER_GRAIN * LEAST_OVER_GRAIN * totals.grain)
-        return "only noise";
+        return "noise, and no terrain";
     if (totals.coarse > MOST_OVER_DETAIL * MOST_OVER_DETAIL * totals.detail ||
-        beyond_noise(totals.detail, totals.grain) < LEAST_DETAIL * LEAST_DETAIL * totals.count)
+        beyond_noise(totals.detail, totals.grain) < needed * needed * totals.count)
         return "blurred or dusty: no fine detail";
     return totals.seen < LEAST_SEEN * totals.count ? "most of the ground is hidden" : NULL;
 }

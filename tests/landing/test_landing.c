@@ -82,7 +82,7 @@ static void a_weak_detection_moves_the_site_but_forbids_none(void) {
     CHECK(choose(&hint, 1, RADIUS) == 0 && !map.problem);
 }
 
-enum { BLACK, WHITE, GREY, NO_DATA, NOISE, HAZE, DUST, GLARE, CLOUD, FAULTS };
+enum { BLACK, WHITE, GREY, NO_DATA, NOISE, HAZE, DUST, GLARE, CLOUD, VEIL, FAULTS };
 
 static float spoil(int fault, int x, int y, YocoRandom *random) {
     double noise = yoco_random_normal(random), ground = terrain[y * SIZE + x];
@@ -93,6 +93,7 @@ static float spoil(int fault, int x, int y, YocoRandom *random) {
                                    [NOISE] = 0.5 + 0.12 * noise,
                                    [HAZE] = 0.2 + 0.6 * y / SIZE + 0.01 * noise,
                                    [DUST] = 0.6 + 0.02 * ground + 0.006 * noise,
+                                   [VEIL] = 0.3 + 0.4 * y / SIZE + 0.1 * ground + 0.006 * noise,
                                    [GLARE] = fmin(0.8 + ground, 1),
                                    [CLOUD] = 0.5 + 0.2 * yoco_sin(x / 11.0) * yoco_cos(y / 14.0) +
                                              0.004 * noise};
