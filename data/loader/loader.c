@@ -31,8 +31,8 @@ size_t yoco_sample_of_draw(const YocoLoader *loader, uint64_t draw) {
 static bool place_labels(const YocoView *view, YocoExample *example) {
     const YocoSample *sample = example->sample;
     example->count = 0;
-    for (const YocoLabel *label = sample->labels; label < sample->labels + sample->label_count;
-         label++) {
+    for (size_t i = 0; i < sample->label_count; i++) {
+        const YocoLabel *label = &sample->labels[i];
         YocoBox whole = yoco_box_to_view(view, label->box);
         YocoBox seen = yoco_box_clip(whole, view->placed.width, view->placed.height);
         double share = label->is_crowd ? 0 : LEAST_VISIBLE_SHARE;

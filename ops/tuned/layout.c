@@ -51,16 +51,23 @@ static double cost(const YocoLayout *layout) {
 // Large tiles multiply less, but waste more at the edges and have more weights to fetch. They also
 // magnify rounding, which fp32 can afford and bf16 cannot.
 static YocoLayout choose_scheme(const YocoCpu *cpu, const YocoConvolution *layer, bool backward) {
-    static const YocoSchemeName choices[2][3][2] = {
-        {{POINTWISE, POINTWISE}, {POINTWISE_DOWN, POINTWISE_DOWN}, {POINTWISE_UP, POINTWISE_UP}},
-        {{SAME_2, SAME_4}, {DOWN_2, DOWN_4}, {UP_2, UP_4}}};
-    const YocoSchemeName *pair = choices[layer->size == 3][layer->stride == 1 ? 0 : 1 + backward];
+    enum { CHOICES = 3 };
+    static const YocoSchemeName pointwise[] = {POINTWISE, POINTWISE_DOWN, POINTWISE_UP};
+    static const YocoSchemeName choices[][CHOICES] = {
+        {DIRECT, SAME_2, SAME_4}, {DIRECT_DOWN, DOWN_2, DOWN_4}, {UP_2, UP_2, UP_4}};
+    int direction = layer->stride == 1 ? 0 : 1 + backward;
     YocoShape output = yoco_convolution_output(layer);
     YocoShape in = backward ? output : layer->input, out = backward ? layer->input : output;
     bool bf16 = cpu->precision == YOCO_BF16 && in.channels % 2 == 0 &&
                 YOCO_MIN(in.channels, out.channels) >= 32;
-    YocoLayout small = tiled(pair[0], in, out, bf16), large = tiled(pair[1], in, out, false);
-    return cost(&small) <= cost(&large) ? small : large;
+    if (layer->size == 1)
+        return tiled(pointwise[direction], in, out, bf16);
+    YocoLayout best = tiled(choices[direction][CHOICES - 1], in, out, false);
+    for (int i = CHOICES - 2; i >= 0; i--) {
+        YocoLayout smaller = tiled(choices[direction][i], in, out, bf16);
+        best = cost(&smaller) <= cost(&best) ? smaller : best;
+    }
+    return best;
 }
 
 // With few weights, they and a chunk share the L2 cache. With many, they stream past the chunk,

@@ -34,6 +34,8 @@ typedef enum {
     POINTWISE,
     POINTWISE_DOWN,
     POINTWISE_UP,
+    DIRECT,
+    DIRECT_DOWN,
     SAME_2,
     SAME_4,
     DOWN_2,
@@ -49,6 +51,8 @@ typedef enum {
     case POINTWISE: action(&SCHEMES[POINTWISE]); break;                                            \
     case POINTWISE_DOWN: action(&SCHEMES[POINTWISE_DOWN]); break;                                  \
     case POINTWISE_UP: action(&SCHEMES[POINTWISE_UP]); break;                                      \
+    case DIRECT: action(&SCHEMES[DIRECT]); break;                                                  \
+    case DIRECT_DOWN: action(&SCHEMES[DIRECT_DOWN]); break;                                        \
     case SAME_2: action(&SCHEMES[SAME_2]); break;                                                  \
     case SAME_4: action(&SCHEMES[SAME_4]); break;                                                  \
     case DOWN_2: action(&SCHEMES[DOWN_2]); break;                                                  \
@@ -61,6 +65,10 @@ typedef enum {
 #define IN_ORDER {0, 1, 2, 3, 4, 5, 6, 7, 8}
 #define ONE_POINT .window = 1, .taps = 1, .in_points = 1, .weight_points = 1, .out_points = 1, \
                   .products = 1, .input = {{1}}, .weight = {{1}}, .output = {{1}}
+#define IDENTITY {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
+#define DEFINITION .window = 3, .pad = 1, .taps = 3, .outputs = 1, .products = 3, .in_points = 3, \
+                   .weight_points = 3, .out_points = 1, .in_of = IN_ORDER, .weight_of = IN_ORDER, \
+                   .input = IDENTITY, .weight = IDENTITY, .output = {{1}}
 #define STRIDED_2 .taps = 3, .products = 5, .weight_points = 4, .weight_of = {0, 1, 2, 3, 3}, \
                   .weight = {{-1, 0, 0}, {1, 0, 1}, {0, 0, 1}, {0, 1, 0}}
 #define STRIDED_4 .taps = 3, .products = 9, .weight_points = 6, \
@@ -72,6 +80,9 @@ static const YocoScheme SCHEMES[] = {
     [POINTWISE] = {"1x1", ONE_POINT, .step = 1, .outputs = 1},
     [POINTWISE_DOWN] = {"1x1 down", ONE_POINT, .step = 2, .outputs = 1},
     [POINTWISE_UP] = {"1x1 up", ONE_POINT, .step = 1, .outputs = 2},
+
+    [DIRECT] = {"direct", DEFINITION, .step = 1},
+    [DIRECT_DOWN] = {"direct down", DEFINITION, .step = 2},
 
     [SAME_2] = {"F(2,3)", .window = 4, .step = 2, .pad = 1, .taps = 3, .outputs = 2,
         .in_points = 4, .weight_points = 4, .out_points = 4, .products = 4,
