@@ -147,7 +147,7 @@ class Chain:
         self.random = np.random.default_rng(seed)
         self.graph = schema.SubGraphT(tensors=[], operators=[], inputs=[0], outputs=[])
         self.model = schema.ModelT(3, [], [self.graph], buffers=[schema.BufferT()])
-        self.tensor([1, self.pick(17, 24), self.pick(16, 23), self.pick(1, 3, 20, 70)])
+        self.tensor([1, self.pick(17, 24), self.pick(16, 23), self.pick(1, 3, 20, 33, 70)])
 
     def pick(self, *choices):
         return choices[self.random.integers(len(choices))]
@@ -180,8 +180,10 @@ class Chain:
 
     def slide(self, shape, options):
         """Picks a window and sets the options. Gives the window, and the output's sides."""
-        window = [min(self.pick(1, 2, 3, 5), side) for side in shape[1:3]]
-        strides = options.strideH, options.strideW = self.pick(1, 1, 2), self.pick(1, 1, 3)
+        usual = self.pick(False, True)
+        window = [min(3 if usual else self.pick(1, 2, 5), side) for side in shape[1:3]]
+        strides = (1, 1) if usual else (self.pick(1, 2), self.pick(1, 3))
+        options.strideH, options.strideW = strides
         valid = options.padding = self.pick(0, 0, 1)
         sides = zip(shape[1:3], window, strides, strict=True)
         return window, [(n - (size if valid else 1)) // stride + 1 for n, size, stride in sides]
@@ -191,7 +193,7 @@ class Chain:
         options = schema.DepthwiseConv2DOptionsT() if depthwise else schema.Conv2DOptionsT()
         options.depthMultiplier, options.fusedActivationFunction = 1, self.pick(0, 0, 1, 2, 3)
         window, sides = self.slide(shape, options)
-        filters = shape[3] if depthwise else self.pick(5, 16, 24, 40, 64, 100)
+        filters = shape[3] if depthwise else self.pick(5, 16, 24, 40, 64, 64, 100, 128)
         most = self.pick(1, 127, 127)  # small weights have ratios of a half and more
         values = self.random.integers(
             -most, most + 1, [1 if depthwise else filters, *window, shape[3]], np.int8

@@ -118,11 +118,12 @@ static void run_naively(Naive *naive) {
 // Each runner goes twice, since maps share memory with what the last run left.
 static void check_against_naive(YocoTflite *model) {
     Naive naive = {model, .values = yoco_allocate(model->tensor_count, sizeof(int8_t *), &error)};
-    int8_t *image = yoco_allocate(INPUT_SIZE, 1, &error);
+    size_t size = (size_t)yoco_tflite_count(&model->tensors[model->inputs.items[0]]);
+    int8_t *image = yoco_allocate(size, 1, &error);
     REQUIRE(naive.values && image);
     YocoRandom random = yoco_random(1, 0, 0);
-    for (int i = 0; i < INPUT_SIZE; i++)
-        image[i] = (int8_t)((int)yoco_random_below(&random, 256) - 128);
+    for (size_t i = 0; i < size; i++) // the top quarter is as bright as can be
+        image[i] = (int8_t)(i < size / 4 ? 127 : (int)yoco_random_below(&random, 256) - 128);
     naive.values[model->inputs.items[0]] = image;
     run_naively(&naive);
     for (int isa = 0; isa < YOCO_ISA_COUNT; isa++) {
@@ -132,7 +133,7 @@ static void check_against_naive(YocoTflite *model) {
         YocoRunner *runner = yoco_runner_create(model, &cpu, &error);
         REQUIRE(runner);
         yoco_runner_run(runner);
-        memcpy(runner->input.values, image, INPUT_SIZE);
+        memcpy(runner->input.values, image, size);
         yoco_runner_run(runner);
         for (int i = 0; i < runner->output_count; i++)
             CHECK(memcmp(runner->outputs[i].values, naive.values[model->outputs.items[i]],
@@ -160,6 +161,39 @@ static void equals_them_with_nothing_fused(void) {
     for (size_t i = 0; i < model.op_count; i++)
         model.outputs.items[model.outputs.count++] = model.ops[i].outputs.items[0];
     check_against_naive(&model);
+}
+
+// Maps of 19 x 22 have patches that overhang. The last weights give sums past Winograd's limit.
+static void wide_convolutions_are_exact(void) {
+    static const struct {
+        int channels, filters, spread, mean;
+    } cases[] = {{33, 128, 255, 0}, {64, 64, 1, -128}, {114, 64, 1, 127}, {120, 64, 1, 127}};
+    YocoRandom random = yoco_random(2, 0, 0);
+    for (size_t i = 0; i < YOCO_COUNT(cases); i++) {
+        int channels = cases[i].channels, filters = cases[i].filters;
+        size_t count = (size_t)9 * channels * filters;
+        YocoTflite model = {.inputs = {1, {0}}, .outputs = {1, {3}}};
+        uint8_t *bytes = yoco_tflite_allocate(&model, count + 4 * (size_t)filters, &error);
+        REQUIRE(bytes);
+        for (size_t j = 0; j < count; j++)
+            bytes[j] = (uint8_t)(cases[i].mean - cases[i].spread / 2 +
+                                 (int)yoco_random_below(&random, (size_t)cases[i].spread));
+        YocoTfliteTensor tensors[] = {
+            {"x", YOCO_TFLITE_INT8, 4, .shape = {1, 19, 22, channels}},
+            {"w", YOCO_TFLITE_INT8, 4, {filters, 3, 3, channels}, .data = {bytes, count}},
+            {"b", YOCO_TFLITE_INT32, 1, {filters}, .data = {bytes + count, 4 * (size_t)filters}},
+            {"y", YOCO_TFLITE_INT8, 4, .shape = {1, 19, 22, filters}}};
+        const float scales[] = {1, 1, 1, cases[i].mean ? 3e5f : 3e3f};
+        for (int j = 0; j < 4; j++)
+            REQUIRE(
+                yoco_tflite_set_scales(&model, &tensors[j], &scales[j], 1, j ? 0 : -100, &error) &&
+                yoco_tflite_add_tensor(&model, &tensors[j], &error) == j);
+        YocoTfliteOp op = {YOCO_TFLITE_CONV_2D, .inputs = {3, {0, 1, 2}}, .outputs = {1, {3}}};
+        for (int option = YOCO_OPTION_STRIDE_X; option <= YOCO_OPTION_DILATION_Y; option++)
+            op.options[option] = 1;
+        REQUIRE(yoco_tflite_add_op(&model, &op, &error));
+        check_against_naive(&model);
+    }
 }
 
 static void takes_large_ratios_and_equal_scales(void) {
@@ -221,6 +255,7 @@ static void names_what_it_cannot_run(void) {
 int main(void) {
     RUN(equals_the_definitions);
     RUN(equals_them_with_nothing_fused);
+    RUN(wide_convolutions_are_exact);
     RUN(takes_large_ratios_and_equal_scales);
     RUN(rounds_and_clamps_float_inputs);
     RUN(names_what_it_cannot_run);

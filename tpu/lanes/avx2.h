@@ -4,7 +4,7 @@ typedef __m256i Lanes;
 #define INSTRUCTIONS "avx2"
 enum { BLOCK_PIXELS = 4, BLOCK_VECTORS = 2, INPUT_OFFSET = 0 };
 
-static bool is_supported(void) {
+static inline bool is_supported(void) {
     return true;
 }
 
@@ -36,11 +36,25 @@ INLINE Lanes lanes_shift_right(Lanes a, Lanes count) {
     return _mm256_srav_epi32(a, count);
 }
 
-INLINE Lanes lanes_multiply_fraction(Lanes a, Lanes fraction) {
-    Lanes half = _mm256_set1_epi64x(1 << 30), even = _mm256_mul_epi32(a, fraction);
-    Lanes odd = _mm256_mul_epi32(_mm256_srli_epi64(a, 32), _mm256_srli_epi64(fraction, 32));
-    return _mm256_blend_epi32(_mm256_srli_epi64(_mm256_add_epi64(even, half), 31),
-                              _mm256_slli_epi64(_mm256_add_epi64(odd, half), 1), 0xaa);
+typedef struct {
+    Lanes fractions, shifts, halves;
+} LaneRatios;
+
+INLINE LaneRatios lanes_ratios(Lanes fractions, Lanes shifts) {
+    return (LaneRatios){fractions, shifts,
+                        lanes_shift_left(lanes_set(1), lanes_add(shifts, lanes_set(-1)))};
+}
+
+// Products of 64 bits come from the even lanes alone, so the odd ones move down for their turn.
+INLINE Lanes lanes_rescale(Lanes value, LaneRatios ratios, bool keeps_negatives) {
+    Lanes half = _mm256_set1_epi64x(1 << 30), even = _mm256_mul_epi32(value, ratios.fractions);
+    Lanes odd =
+        _mm256_mul_epi32(_mm256_srli_epi64(value, 32), _mm256_srli_epi64(ratios.fractions, 32));
+    Lanes high = _mm256_blend_epi32(_mm256_srli_epi64(_mm256_add_epi64(even, half), 31),
+                                    _mm256_slli_epi64(_mm256_add_epi64(odd, half), 1), 0xaa);
+    if (keeps_negatives)
+        high = lanes_add(high, _mm256_srai_epi32(value, 31));
+    return lanes_shift_right(lanes_add(high, ratios.halves), ratios.shifts);
 }
 
 INLINE Lanes even_weights(const int8_t *weights) {
@@ -60,6 +74,10 @@ INLINE Lanes lanes_dot_first(Lanes sums, const uint8_t *bytes, const int8_t *wei
     return lanes_add(sums, _mm256_madd_epi16(lanes_widen(bytes), even_weights(weights)));
 }
 
+INLINE Lanes lanes_dot_pairs(Lanes sums, Lanes a, Lanes b) {
+    return lanes_add(sums, _mm256_madd_epi16(a, b));
+}
+
 INLINE void lanes_narrow(uint8_t *to, const Lanes values[4], YocoByteRange range) {
     Lanes zero = _mm256_set1_epi16((short)range.zero);
     Lanes bytes =
@@ -72,7 +90,7 @@ INLINE void lanes_narrow(uint8_t *to, const Lanes values[4], YocoByteRange range
 }
 
 // A shuffle looks up 16 entries, and gives 0 for an index with its top bit set.
-static void look_up(uint8_t *bytes, size_t count, const uint8_t table[256]) {
+static inline void look_up(uint8_t *bytes, size_t count, const uint8_t table[256]) {
     for (size_t i = 0; i < count; i += 32) {
         Lanes index = lanes_load(bytes + i), found = lanes_set(0);
         UNROLL
@@ -84,4 +102,22 @@ static void look_up(uint8_t *bytes, size_t count, const uint8_t table[256]) {
         }
         _mm256_storeu_si256((void *)(bytes + i), found);
     }
+}
+
+// ---- For Winograd ----
+
+INLINE Lanes lanes_subtract(Lanes a, Lanes b) {
+    return _mm256_sub_epi32(a, b);
+}
+
+INLINE Lanes lanes_multiply(Lanes a, Lanes b) {
+    return _mm256_mullo_epi32(a, b);
+}
+
+INLINE Lanes lanes_xor(Lanes a, Lanes b) {
+    return _mm256_xor_si256(a, b);
+}
+
+INLINE Lanes lanes_widen_pairs(const uint8_t *from) {
+    return _mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)from));
 }

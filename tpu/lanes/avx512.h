@@ -4,7 +4,7 @@ typedef __m512i Lanes;
 #define INSTRUCTIONS "avx512 vnni"
 enum { BLOCK_PIXELS = 6, BLOCK_VECTORS = 4, INPUT_OFFSET = 0 };
 
-static bool is_supported(void) {
+static inline bool is_supported(void) {
     return __builtin_cpu_supports("avx512vnni");
 }
 
@@ -36,14 +36,31 @@ INLINE Lanes lanes_shift_right(Lanes a, Lanes count) {
     return _mm512_srav_epi32(a, count);
 }
 
-// Doubling the fraction puts the answer in the top half of the 64-bit product. It also wraps the
-// fraction around by 2^32, which adding `a` makes good.
-INLINE Lanes lanes_multiply_fraction(Lanes a, Lanes fraction) {
-    Lanes doubled = lanes_add(fraction, fraction), half = _mm512_set1_epi64((int64_t)1 << 31);
-    Lanes even = _mm512_mul_epi32(a, doubled);
-    Lanes odd = _mm512_mul_epi32(_mm512_srli_epi64(a, 32), _mm512_srli_epi64(doubled, 32));
-    return lanes_add(a, _mm512_mask_shuffle_epi32(_mm512_add_epi64(odd, half), 0x5555,
-                                                  _mm512_add_epi64(even, half), _MM_PERM_CDAB));
+// Products of 64 bits come from the even lanes alone, so the odd ones move down for their turn.
+typedef struct {
+    Lanes even_fractions, odd_fractions, shifts;
+    Lanes even_halves, odd_halves; // what both roundings add, in 64 bits
+} LaneRatios;
+
+INLINE LaneRatios lanes_ratios(Lanes fractions, Lanes shifts) {
+    Lanes halves = lanes_shift_left(lanes_set(1), lanes_add(shifts, lanes_set(-1)));
+    Lanes first = _mm512_set1_epi64((int64_t)1 << 31);
+    return (LaneRatios){fractions, _mm512_srli_epi64(fractions, 32), shifts,
+                        _mm512_or_si512(first, _mm512_slli_epi64(halves, 32)),
+                        _mm512_mask_blend_epi32(0x5555, halves, first)};
+}
+
+// Doubling the value puts the first rounding's result in the top half of the product.
+INLINE Lanes lanes_rescale(Lanes value, LaneRatios ratios, bool keeps_negatives) {
+    Lanes doubled = lanes_add(value, value);
+    Lanes even = _mm512_mul_epi32(doubled, ratios.even_fractions);
+    Lanes odd = _mm512_mul_epi32(_mm512_srli_epi64(doubled, 32), ratios.odd_fractions);
+    Lanes high =
+        _mm512_mask_shuffle_epi32(_mm512_add_epi64(odd, ratios.odd_halves), 0x5555,
+                                  _mm512_add_epi64(even, ratios.even_halves), _MM_PERM_CDAB);
+    if (keeps_negatives)
+        high = lanes_add(high, _mm512_srai_epi32(value, 31));
+    return lanes_shift_right(high, ratios.shifts);
 }
 
 // As assembly, this needs no compiler flag, and gcc does not copy the sums between registers.
@@ -58,6 +75,11 @@ INLINE Lanes lanes_dot(Lanes sums, const uint8_t *bytes, const int8_t *weights) 
 
 INLINE Lanes lanes_dot_first(Lanes sums, const uint8_t *bytes, const int8_t *weights) {
     return dot(sums, lanes_widen(bytes), lanes_load(weights));
+}
+
+INLINE Lanes lanes_dot_pairs(Lanes sums, Lanes a, Lanes b) {
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
+    return sums;
 }
 
 // Packing saturates, and works within each quarter of the register, so a permutation follows.
@@ -82,7 +104,7 @@ INLINE Lanes look_up_low(Lanes words, const Lanes table[4]) {
                                   8);
 }
 
-static void look_up(uint8_t *bytes, size_t count, const uint8_t table[256]) {
+static inline void look_up(uint8_t *bytes, size_t count, const uint8_t table[256]) {
     const Lanes quarters[4] = {lanes_load(table), lanes_load(table + 64), lanes_load(table + 128),
                                lanes_load(table + 192)};
     for (size_t i = 0; i < count; i += 64) {
@@ -90,4 +112,22 @@ static void look_up(uint8_t *bytes, size_t count, const uint8_t table[256]) {
         Lanes high = _mm512_slli_epi16(look_up_low(_mm512_srli_epi16(words, 8), quarters), 8);
         _mm512_storeu_si512(bytes + i, _mm512_mask_blend_epi8(0xaaaaaaaaaaaaaaaau, low, high));
     }
+}
+
+// ---- For Winograd ----
+
+INLINE Lanes lanes_subtract(Lanes a, Lanes b) {
+    return _mm512_sub_epi32(a, b);
+}
+
+INLINE Lanes lanes_multiply(Lanes a, Lanes b) {
+    return _mm512_mullo_epi32(a, b);
+}
+
+INLINE Lanes lanes_xor(Lanes a, Lanes b) {
+    return _mm512_xor_si512(a, b);
+}
+
+INLINE Lanes lanes_widen_pairs(const uint8_t *from) {
+    return _mm512_cvtepu8_epi16(_mm256_loadu_si256((const void *)from));
 }

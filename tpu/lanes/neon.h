@@ -8,7 +8,7 @@ typedef int32x4_t Lanes;
 #define INSTRUCTIONS "neon dot"
 enum { BLOCK_PIXELS = 6, BLOCK_VECTORS = 4, INPUT_OFFSET = 128 }; // both factors are signed here
 
-static bool is_supported(void) {
+static inline bool is_supported(void) {
 #if defined(__ARM_FEATURE_DOTPROD)
     return true;
 #elif defined(HWCAP_ASIMDDP)
@@ -47,8 +47,18 @@ INLINE Lanes lanes_shift_right(Lanes a, Lanes count) {
     return vshlq_s32(a, vnegq_s32(count));
 }
 
-INLINE Lanes lanes_multiply_fraction(Lanes a, Lanes fraction) {
-    return vqrdmulhq_s32(a, fraction);
+typedef struct {
+    Lanes fractions, exponents;
+} LaneRatios;
+
+INLINE LaneRatios lanes_ratios(Lanes fractions, Lanes shifts) {
+    return (LaneRatios){fractions, vnegq_s32(shifts)};
+}
+
+// The rounding shift takes ties upwards, so a negative value first loses 1.
+INLINE Lanes lanes_rescale(Lanes value, LaneRatios ratios, bool keeps_negatives) {
+    Lanes high = vqrdmulhq_s32(value, ratios.fractions);
+    return vrshlq_s32(keeps_negatives ? vsraq_n_s32(high, value, 31) : high, ratios.exponents);
 }
 
 // As assembly, this needs no compiler flag, so the compiler itself uses nothing that old CPUs lack.
@@ -71,6 +81,12 @@ INLINE Lanes lanes_dot_first(Lanes sums, const uint8_t *bytes, const int8_t *wei
     return dot(sums, lanes_widen(bytes), lanes_load(weights));
 }
 
+INLINE Lanes lanes_dot_pairs(Lanes sums, Lanes a, Lanes b) {
+    int16x8_t x = vreinterpretq_s16_s32(a), y = vreinterpretq_s16_s32(b);
+    return lanes_add(sums,
+                     vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y)));
+}
+
 INLINE uint8x8_t narrow_pair(const Lanes values[2], int zero) {
     int16x8_t words = vcombine_s16(vqmovn_s32(values[0]), vqmovn_s32(values[1]));
     return vqmovun_s16(vqaddq_s16(words, vdupq_n_s16((int16_t)zero)));
@@ -84,7 +100,7 @@ INLINE void lanes_narrow(uint8_t *to, const Lanes values[4], YocoByteRange range
 }
 
 // A lookup reads 64 entries, and leaves alone the bytes whose index is past them.
-static void look_up(uint8_t *bytes, size_t count, const uint8_t table[256]) {
+static inline void look_up(uint8_t *bytes, size_t count, const uint8_t table[256]) {
     for (size_t i = 0; i < count; i += 16) {
         uint8x16_t index = vld1q_u8(bytes + i), found = index;
         UNROLL

@@ -1,5 +1,6 @@
 // Chooses the range that each tensor's 256 values cover. A wide range rounds coarsely, and a narrow
 // one clips the tails; we take the range with the least squared error on the values that were seen.
+#include "ops/base/random.h"
 #include "tpu/quantiser/statistics.h"
 
 // The heads give logits. Below the first, a score is under any threshold in use; above the second,
@@ -120,8 +121,12 @@ static bool choose_for_group(const YocoQuantiser *quantiser, const int *groups, 
             if (!add_node(spread, model->graph.nodes[i], quantiser->nodes[i].counts))
                 return false;
         }
+    // The bins' edges are simple fractions of each other. Such scales would have an ADD meet exact
+    // ties, which each runtime breaks in its own way, so each grid is stretched a little.
+    YocoRandom random = yoco_random(0, (uint64_t)group, 0);
     if (members)
         *grid = best_grid(spread);
+    grid->scale *= (float)yoco_random_uniform(&random, 1, 1.01);
     if (group == model->image->index && model->description.normalisation == YOCO_NORMALISE_NONE &&
         members == 1)
         *grid = grid_between(0, 1); // so that the input is each 8-bit pixel, less 128

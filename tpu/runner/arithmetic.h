@@ -43,7 +43,4 @@ static inline uint8_t yoco_to_byte(int64_t value, YocoByteRange range) {
     return (uint8_t)YOCO_CLAMP(value + range.zero, range.low, range.high);
 }
 
-// ADD brings both terms to twice the larger of their scales, with this many bits of fraction.
-enum { YOCO_ADD_BITS = 20 };
-
 #endif

@@ -1,10 +1,7 @@
-// Runs the steps. A step's output is cut into tiles, which the threads share. Each tile goes
-// through the convolution, the activation and the addition while it is in the cache, and is stored
-// once.
-#include "tpu/runner/program.h"
+// Runs the steps. A step's output is cut into tiles, which the threads share.
+#include "tpu/runner/tile.h"
 
 enum {
-    MOST_PIXELS = YOCO_TILE / YOCO_LEAST_SPAN,
     CACHED_WEIGHTS = 400 << 10, // bytes that stay in a core's own cache beside the maps
     LONG_WINDOW = 1024          // bytes; such tiles are halved, so that the threads end together
 };
@@ -16,31 +13,17 @@ typedef struct {
     bool panel_by_panel;                // else strip by strip
 } Job;
 
-// The pixels of a tile that lie in one row. `first` counts from the tile's first pixel.
-typedef struct {
-    int y, x, count, first;
-} Run;
-
-typedef struct {
-    size_t strip;
-    int channel, channels, span, pixels, run_count;
-    size_t size; // its places, rounded up to whole groups
-    Run runs[MOST_PIXELS];
-} Tile;
-
-static uint8_t *pixel_at(const YocoMap *map, int y, int x) {
-    return map->pixels + (ptrdiff_t)y * (ptrdiff_t)map->row_stride +
-           (ptrdiff_t)x * map->shape.channels;
-}
-
-static void find_tile(const Job *job, size_t item, Tile *tile) {
+// Returns its strip.
+static size_t find_tile(const Job *job, size_t item, Tile *tile) {
     YocoShape shape = job->step->output->shape;
     size_t panel = job->panel_by_panel ? item / job->strips : item % job->panels;
-    tile->strip = job->panel_by_panel ? item % job->strips : item / job->panels;
+    size_t strip = job->panel_by_panel ? item % job->strips : item / job->panels;
+    tile->kernels = job->kernels;
+    tile->step = job->step;
     tile->channel = (int)panel * YOCO_PANEL;
     tile->channels = YOCO_MIN(job->step->channels - tile->channel, YOCO_PANEL);
     tile->span = yoco_span(tile->channels);
-    size_t first = tile->strip * job->tile_pixels;
+    size_t first = strip * job->tile_pixels;
     tile->pixels = (int)YOCO_MIN(job->tile_pixels, yoco_pixel_count(shape) - first);
     tile->size = YOCO_ROUND_UP((size_t)tile->pixels * tile->span, YOCO_PANEL);
     tile->run_count = 0;
@@ -49,36 +32,26 @@ static void find_tile(const Job *job, size_t item, Tile *tile) {
         run.count = YOCO_MIN(shape.width - run.x, tile->pixels - run.first);
         tile->runs[tile->run_count++] = run;
     }
+    return strip;
 }
 
 // ---- Filling a tile ----
 
-// For the rare panel whose ratios or sums are too large for the kernel.
-static void requantise_slowly(const int32_t *sums, const Tile *tile, const YocoPanel *panel,
-                              YocoByteRange range, uint8_t *bytes) {
-    for (int at = 0; at < tile->pixels * tile->span; at += tile->span)
-        for (int i = 0; i < tile->channels; i++) {
-            YocoRatio ratio = {panel->fractions[i], -panel->shifts[i]};
-            bytes[at + i] = yoco_to_byte(yoco_rescale(sums[at + i], ratio), range);
-        }
-}
-
-static void convolve(const Job *job, const Tile *tile, uint8_t *bytes) {
+static void convolve(const Job *job, const Tile *tile, size_t strip, uint8_t *bytes) {
     const YocoInt8Step *step = job->step;
     bool depthwise = step->kind == YOCO_STEP_CONVOLVE_DEPTHWISE;
     size_t channels = (size_t)step->input->shape.channels, advance = channels * step->stride_x;
-    const uint8_t *windows[MOST_PIXELS + 1], *window = NULL;
+    const uint8_t *windows[MOST_PIXELS + 1];
     for (const Run *run = tile->runs; run < tile->runs + tile->run_count; run++) {
         const uint8_t *first = pixel_at(step->input, run->y * step->stride_y - step->padding.top,
                                         run->x * step->stride_x - step->padding.left) +
                                (depthwise ? tile->channel : 0);
-        for (int i = 0; i < run->count; i++)
-            window = windows[run->first + i] = first + i * advance;
+        job->kernels->list_windows(windows + run->first, first, advance, run->count);
     }
-    windows[tile->pixels] = window;
+    windows[tile->pixels] = windows[tile->pixels - 1];
 
     _Alignas(YOCO_CACHE_LINE) int32_t sums[YOCO_TILE];
-    const YocoPanel *panel = (void *)(step->panels + yoco_packed_size(step, tile->channel));
+    const YocoPanel *panel = tile_panel(tile);
     YocoTileProduct product = {windows,
                                tile->pixels,
                                tile->channels,
@@ -92,20 +65,10 @@ static void convolve(const Job *job, const Tile *tile, uint8_t *bytes) {
     if (job->panel_by_panel) { // each strip fetches its share of the next panel
         size_t size = (size_t)yoco_packed_size(step, tile->channels);
         product.upcoming_size = YOCO_DIVIDE_UP(size, job->strips);
-        product.upcoming_start = size + tile->strip * product.upcoming_size;
+        product.upcoming_start = size + strip * product.upcoming_size;
     }
     (depthwise ? job->kernels->convolve_depthwise : job->kernels->convolve)(&product);
-    if (panel->is_ordinary)
-        job->kernels->requantise(sums, tile->size, panel, step->range, bytes);
-    else
-        requantise_slowly(sums, tile, panel, step->range, bytes);
-}
-
-static void gather(const Job *job, const Tile *tile, const YocoMap *map, uint8_t *bytes) {
-    for (const Run *run = tile->runs; run < tile->runs + tile->run_count; run++)
-        job->kernels->copy_pixels(bytes + run->first * tile->span, tile->span,
-                                  pixel_at(map, run->y, run->x) + tile->channel,
-                                  map->shape.channels, run->count, tile->channels);
+    yoco_tile_requantise(tile, sums, bytes);
 }
 
 // Padding takes no part in the maximum.
@@ -137,12 +100,12 @@ static void resize_pixel(const Job *job, const Tile *tile, int y, int x, uint8_t
     memcpy(bytes, pixel + tile->channel, tile->channels);
 }
 
-static void fill(const Job *job, const Tile *tile, uint8_t *bytes) {
+static void fill(const Job *job, const Tile *tile, size_t strip, uint8_t *bytes) {
     YocoStepKind kind = job->step->kind;
     if (yoco_step_convolves(job->step))
-        convolve(job, tile, bytes);
+        convolve(job, tile, strip, bytes);
     else if (kind == YOCO_STEP_COPY)
-        gather(job, tile, job->step->input, bytes);
+        yoco_tile_gather(tile, job->step->input, bytes);
     else
         for (const Run *run = tile->runs; run < tile->runs + tile->run_count; run++)
             for (int i = 0; i < run->count; i++)
@@ -150,48 +113,13 @@ static void fill(const Job *job, const Tile *tile, uint8_t *bytes) {
                     job, tile, run->y, run->x + i, bytes + (run->first + i) * tile->span);
 }
 
-// ---- Storing it ----
-
-// Maps take turns in the same memory, so each run of pixels renews the border that it touches.
-static void draw_border(const YocoMap *map, Run run) {
-    YocoMargins border = map->border;
-    YocoShape shape = map->shape;
-    if (run.x == 0) {
-        size_t above = run.y == 0 ? border.top * map->row_stride : 0;
-        size_t size = above + (size_t)border.left * shape.channels;
-        memset(pixel_at(map, run.y, 0) - size, map->zero, size);
-    }
-    if (run.x + run.count == shape.width) {
-        size_t below = run.y == shape.height - 1 ? border.bottom * map->row_stride : 0;
-        memset(pixel_at(map, run.y, shape.width), map->zero,
-               below + (size_t)border.right * shape.channels);
-    }
-}
-
 static void run_tile(void *context, size_t item, int worker) {
     (void)worker;
-    const Job *job = context;
-    const YocoInt8Step *step = job->step;
-    _Alignas(YOCO_CACHE_LINE) uint8_t bytes[YOCO_TILE], shortcut[YOCO_TILE];
+    _Alignas(YOCO_CACHE_LINE) uint8_t bytes[YOCO_TILE];
     Tile tile;
-    find_tile(job, item, &tile);
-    fill(job, &tile, bytes);
-    if (step->table)
-        job->kernels->look_up(bytes, tile.size, step->table);
-    if (step->shortcut) {
-        gather(job, &tile, step->shortcut, shortcut);
-        job->kernels->add(step->shortcut_is_coarse ? shortcut : bytes,
-                          step->shortcut_is_coarse ? bytes : shortcut, tile.size, &step->addition,
-                          bytes);
-    }
-    int channel = step->first_channel + tile.channel;
-    for (const Run *run = tile.runs; run < tile.runs + tile.run_count; run++) {
-        job->kernels->copy_pixels(pixel_at(step->output, run->y, run->x) + channel,
-                                  step->output->shape.channels, bytes + run->first * tile.span,
-                                  tile.span, run->count, tile.channels);
-        if (channel == 0)
-            draw_border(step->output, *run);
-    }
+    size_t strip = find_tile(context, item, &tile);
+    fill(context, &tile, strip, bytes);
+    yoco_tile_finish(&tile, bytes);
 }
 
 // With few weights, each thread keeps to its own part of the map. With many, it keeps to its own
@@ -217,14 +145,16 @@ static void take_input_row(void *context, size_t y, int worker) {
     size_t size = (size_t)map->shape.width * map->shape.channels;
     runner->program->kernels->flip_signs(pixel_at(map, (int)y, 0),
                                          (const uint8_t *)runner->input.values + y * size, size);
-    draw_border(map, (Run){.y = (int)y, .count = map->shape.width});
+    yoco_draw_border(map, (Run){.y = (int)y, .count = map->shape.width});
 }
 
 void yoco_runner_run(YocoRunner *runner) {
     const YocoProgram *program = runner->program;
     yoco_parallel_for(program->pool, runner->input.shape.height, take_input_row, runner);
     for (size_t i = 0; i < program->step_count; i++)
-        if (program->steps[i].kind != YOCO_STEP_REMOVED)
+        if (program->steps[i].kind == YOCO_STEP_WINOGRAD)
+            yoco_winograd_run(program, &program->steps[i]);
+        else if (program->steps[i].kind != YOCO_STEP_REMOVED)
             run_step(program, &program->steps[i]);
     for (int i = 0; i < runner->output_count; i++) {
         const YocoMap *map = program->outputs[i];

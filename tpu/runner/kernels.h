@@ -35,13 +35,13 @@ typedef struct {
     size_t upcoming_start, upcoming_size; // bytes past `panel`, to fetch from memory meanwhile
 } YocoTileProduct;
 
-// The constants of an ADD. Its coarse term has the larger scale, so that term's ratio is a half.
+// (a * first slope + b * second slope + offset) >> shift, with more bits than fit in one word: each
+// number is in two parts, and the low parts are a fraction. The slopes are the halves of an int32.
+enum { YOCO_PLANE_LOW_BITS = 15 };
 typedef struct {
-    int coarse_zero, fine_zero;
-    YocoRatio fine, sum; // both below a half
-    int fine_bits;       // the fine term's fraction
+    int32_t high_slopes, low_slopes, high_offset, low_offset, shift;
     YocoByteRange range;
-} YocoAddition;
+} YocoPlane;
 
 // Each `count` is a multiple of 64.
 typedef struct {
@@ -53,10 +53,11 @@ typedef struct {
     void (*requantise)(const int32_t *sums, size_t count, const YocoPanel *panel,
                        YocoByteRange range, uint8_t *bytes);
     void (*look_up)(uint8_t *bytes, size_t count, const uint8_t table[256]);
-    void (*add)(const uint8_t *coarse, const uint8_t *fine, size_t count,
-                const YocoAddition *addition, uint8_t *bytes);
+    void (*add)(uint8_t *bytes, const uint8_t *others, size_t count, YocoPlane plane);
 
     // These take any count.
+    void (*list_windows)(const uint8_t **windows, const uint8_t *first, size_t stride,
+                         size_t count);
     void (*copy_pixels)(uint8_t *to, size_t to_stride, const uint8_t *from, size_t from_stride,
                         size_t pixels, size_t width);
     void (*keep_larger)(uint8_t *largest, const uint8_t *bytes, size_t count);

@@ -1,25 +1,7 @@
 // The int8 kernels, written once over the vocabulary in tpu/lanes/.
 #include "tpu/runner/kernels.h"
 
-#include <string.h>
-
-#include "ops/simd/vector.h"
-
-INLINE int32_t four_bytes(const uint8_t *bytes) {
-    int32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-#if defined(YOCO_SIMD_AVX512)
-#include "tpu/lanes/avx512.h"
-#elif defined(YOCO_SIMD_AVX2)
-#include "tpu/lanes/avx2.h"
-#elif defined(YOCO_SIMD_NEON)
-#include "tpu/lanes/neon.h"
-#else
-#include "tpu/lanes/portable.h"
-#endif
+#include "tpu/lanes/lanes.h"
 
 // ---- Convolution ----
 
@@ -79,7 +61,16 @@ INLINE void convolve_filters(const YocoTileProduct *product, int filter, int vec
         convolve_block(product, pixel, filter, pace, 2, vectors, depthwise);
 }
 
-static void convolve(const YocoTileProduct *product) {
+// A grey image's first convolution is so short that its loops are worth unrolling. The copy of the
+// product lets the compiler keep its fields in registers.
+static void convolve(const YocoTileProduct *shared) {
+    YocoTileProduct copy = *shared, *product = &copy;
+    if (copy.steps == 1 && copy.window_rows == 3 && copy.span == YOCO_LEAST_SPAN &&
+        !copy.upcoming_size) {
+        for (int filter = 0; filter < copy.filters; filter += LANES)
+            convolve_filters(product, filter, 1, false);
+        return;
+    }
     for (int filter = 0; filter < product->filters; filter += BLOCK_VECTORS * LANES) {
         int vectors = YOCO_DIVIDE_UP(product->filters - filter, LANES);
         if (vectors >= BLOCK_VECTORS)
@@ -100,43 +91,26 @@ static void convolve_depthwise(const YocoTileProduct *product) {
 
 // ---- From sums to bytes ----
 
-typedef struct {
-    Lanes fraction, shift, half;
-} Ratio;
-
-INLINE Ratio ratio_of(Lanes fraction, Lanes shift) {
-    return (Ratio){fraction, shift,
-                   lanes_shift_left(lanes_set(1), lanes_add(shift, lanes_set(-1)))};
-}
-
-// yoco_rescale() for a ratio below a half. Where negative results will be clamped away, how their
-// ties go does not matter.
-INLINE Lanes rescale(Lanes value, Ratio ratio, bool keeps_negatives) {
-    Lanes half = ratio.half;
-    if (keeps_negatives)
-        half = lanes_add(half, lanes_shift_right(value, lanes_set(31)));
-    return lanes_shift_right(lanes_add(lanes_multiply_fraction(value, ratio.fraction), half),
-                             ratio.shift);
-}
-
 INLINE void requantise_as(const int32_t *sums, size_t count, const YocoPanel *panel,
                           YocoByteRange range, uint8_t *bytes, bool keeps_negatives) {
     for (size_t first = 0; first < YOCO_PANEL; first += 4 * LANES) {
-        Ratio ratios[4];
+        LaneRatios ratios[4];
         UNROLL
         for (int j = 0; j < 4; j++)
-            ratios[j] = ratio_of(lanes_load(panel->fractions + first + j * LANES),
-                                 lanes_load(panel->shifts + first + j * LANES));
+            ratios[j] = lanes_ratios(lanes_load(panel->fractions + first + j * LANES),
+                                     lanes_load(panel->shifts + first + j * LANES));
         for (size_t i = first; i < count; i += YOCO_PANEL) {
             Lanes values[4];
             UNROLL
             for (int j = 0; j < 4; j++)
-                values[j] = rescale(lanes_load(sums + i + j * LANES), ratios[j], keeps_negatives);
+                values[j] =
+                    lanes_rescale(lanes_load(sums + i + j * LANES), ratios[j], keeps_negatives);
             lanes_narrow(bytes + i, values, range);
         }
     }
 }
 
+// Where negative results will be clamped away, how they round does not matter.
 static void requantise(const int32_t *sums, size_t count, const YocoPanel *panel,
                        YocoByteRange range, uint8_t *bytes) {
     if (range.low < range.zero)
@@ -145,29 +119,31 @@ static void requantise(const int32_t *sums, size_t count, const YocoPanel *panel
         requantise_as(sums, count, panel, range, bytes, false);
 }
 
-INLINE Lanes term(const uint8_t *bytes, int zero, int bits) {
-    return lanes_shift_left(lanes_add(lanes_widen(bytes), lanes_set(-zero)), lanes_set(bits));
-}
-
-static void add(const uint8_t *coarse, const uint8_t *fine, size_t count,
-                const YocoAddition *addition, uint8_t *bytes) {
-    YocoAddition a = *addition;
-    Ratio fine_ratio = ratio_of(lanes_set(a.fine.fraction), lanes_set(-a.fine.exponent));
-    Ratio sum_ratio = ratio_of(lanes_set(a.sum.fraction), lanes_set(-a.sum.exponent));
+static void add(uint8_t *bytes, const uint8_t *others, size_t count, YocoPlane plane) {
     for (size_t i = 0; i < count; i += 4 * LANES) {
         Lanes values[4];
         UNROLL
         for (int j = 0; j < 4; j++) {
-            Lanes first = term(coarse + i + j * LANES, a.coarse_zero, YOCO_ADD_BITS - 1);
-            Lanes second = term(fine + i + j * LANES, a.fine_zero, a.fine_bits);
-            values[j] =
-                rescale(lanes_add(first, rescale(second, fine_ratio, true)), sum_ratio, true);
+            Lanes second = lanes_shift_left(lanes_widen(others + i + j * LANES), lanes_set(16));
+            Lanes pairs = lanes_add(lanes_widen(bytes + i + j * LANES), second);
+            Lanes low =
+                lanes_dot_pairs(lanes_set(plane.low_offset), pairs, lanes_set(plane.low_slopes));
+            low = lanes_add(lanes_shift_right(low, lanes_set(YOCO_PLANE_LOW_BITS)),
+                            lanes_set(plane.high_offset));
+            values[j] = lanes_shift_right(lanes_dot_pairs(low, pairs, lanes_set(plane.high_slopes)),
+                                          lanes_set(plane.shift));
         }
-        lanes_narrow(bytes + i, values, a.range);
+        lanes_narrow(bytes + i, values, plane.range);
     }
 }
 
 // ---- Plain loops, which the compiler vectorises ----
+
+static void list_windows(const uint8_t **windows, const uint8_t *first, size_t stride,
+                         size_t count) {
+    for (size_t i = 0; i < count; i++)
+        windows[i] = first + i * stride;
+}
 
 INLINE void copy_each(uint8_t *to, size_t to_stride, const uint8_t *from, size_t from_stride,
                       size_t pixels, size_t width) {
@@ -214,5 +190,5 @@ static void quantise(int8_t *to, const float *from, size_t count, float scale, i
 }
 
 const YocoInt8Kernels YOCO_SIMD_NAME(yoco_int8_kernels) = {
-    INSTRUCTIONS, INPUT_OFFSET, is_supported, convolve,    convolve_depthwise, requantise,
-    look_up,      add,          copy_pixels,  keep_larger, flip_signs,         quantise};
+    INSTRUCTIONS, INPUT_OFFSET, is_supported, convolve,    convolve_depthwise, requantise, look_up,
+    add,          list_windows, copy_pixels,  keep_larger, flip_signs,         quantise};

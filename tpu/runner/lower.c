@@ -254,21 +254,7 @@ static bool lower_add(const Lowering *lowering) {
     if (!step.shortcut || !keeps_shape(lowering, step.input) ||
         !keeps_shape(lowering, step.shortcut))
         return false;
-    step.shortcut_is_coarse = step.shortcut->scale > step.input->scale;
-    const YocoMap *coarse = step.shortcut_is_coarse ? step.shortcut : step.input;
-    const YocoMap *fine = step.shortcut_is_coarse ? step.input : step.shortcut;
-    double common = 2.0 * coarse->scale;
-    YocoAddition *addition = &step.addition;
-    *addition = (YocoAddition){coarse->zero, fine->zero, yoco_ratio(fine->scale / common),
-                               yoco_ratio(ldexp(common / step.output->scale, -YOCO_ADD_BITS)),
-                               .fine_bits = YOCO_ADD_BITS};
-    if (!addition->fine.fraction || !addition->sum.fraction || addition->sum.exponent >= 0)
-        return YOCO_FAIL(lowering->error, "its scales are too far apart");
-    if (addition->fine.exponent == 0) { // equal scales: a quarter of twice the term is as exact
-        addition->fine.exponent--;
-        addition->fine_bits++;
-    }
-    return output_range(lowering, &addition->range) && add_step(lowering, &step);
+    return output_range(lowering, &step.addition.range) && add_step(lowering, &step);
 }
 
 // Call once the output's table is filled.

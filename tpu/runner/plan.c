@@ -36,8 +36,12 @@ static void fuse(YocoProgram *program, YocoInt8Step *step) {
         YocoMap *other = step->input;
         step->input = step->shortcut;
         step->shortcut = other;
-        step->shortcut_is_coarse = !step->shortcut_is_coarse;
     }
+    if (step->shortcut)
+        step->addition = (YocoInt8Addition){{step->input->scale, step->shortcut->scale},
+                                            step->output->scale,
+                                            {step->input->zero, step->shortcut->zero},
+                                            .range = step->addition.range};
     YocoInt8Step *host = host_for(program, step->input);
     if (!host || (host->table && step->table))
         return;
@@ -47,7 +51,6 @@ static void fuse(YocoProgram *program, YocoInt8Step *step) {
     merged.table = step->table ? step->table : host->table;
     merged.shortcut = step->shortcut;
     merged.addition = step->addition;
-    merged.shortcut_is_coarse = step->shortcut_is_coarse;
     step->input->readers = 0;
     host->kind = YOCO_STEP_REMOVED;
     *step = merged;
@@ -157,10 +160,11 @@ static bool expose(const YocoMap *map, YocoInt8Tensor *tensor, YocoError *error)
 }
 
 // AVX-512 may come without VNNI, and NEON without the dot product.
-static const YocoInt8Kernels *choose_kernels(YocoIsa isa) {
-    const YocoInt8Kernels *kernels = YOCO_SIMD_PICK(isa, yoco_int8_kernels);
-    YocoIsa lesser = isa == YOCO_ISA_AVX512 ? YOCO_ISA_AVX2 : YOCO_ISA_PORTABLE;
-    return kernels->is_supported() ? kernels : YOCO_SIMD_PICK(lesser, yoco_int8_kernels);
+static void choose_kernels(YocoProgram *program, YocoIsa isa) {
+    if (!YOCO_SIMD_PICK(isa, yoco_int8_kernels)->is_supported())
+        isa = isa == YOCO_ISA_AVX512 ? YOCO_ISA_AVX2 : YOCO_ISA_PORTABLE;
+    program->kernels = YOCO_SIMD_PICK(isa, yoco_int8_kernels);
+    program->winograd = YOCO_SIMD_PICK(isa, yoco_winograd_kernels);
 }
 
 static bool build(YocoRunner *runner, const YocoTflite *model, const YocoCpu *cpu,
@@ -169,14 +173,21 @@ static bool build(YocoRunner *runner, const YocoTflite *model, const YocoCpu *cp
     if (!program || !yoco_program_lower(program, model, error))
         return false;
     program->pool = cpu->pool;
-    program->kernels = choose_kernels(cpu->isa);
+    choose_kernels(program, cpu->isa);
     runner->instructions = program->kernels->name;
     runner->output_count = model->outputs.count;
     remove_unread(program, runner->output_count);
     for (size_t i = 0; i < program->step_count; i++)
         if (program->steps[i].kind == YOCO_STEP_COPY)
             fuse(program, &program->steps[i]);
-    bool ok = place_maps(program, runner->output_count, error) && pack_all(runner, error) &&
+    for (size_t i = 0; i < program->step_count; i++) {
+        YocoInt8Step *step = &program->steps[i];
+        if (step->kind != YOCO_STEP_REMOVED && step->shortcut &&
+            !yoco_addition_prepare(&step->addition, error))
+            return false;
+    }
+    bool ok = yoco_winograd_plan(program, error) &&
+              place_maps(program, runner->output_count, error) && pack_all(runner, error) &&
               expose(program->input, &runner->input, error);
     for (int i = 0; ok && i < runner->output_count; i++)
         ok = expose(program->outputs[i], &runner->outputs[i], error);
@@ -195,10 +206,13 @@ void yoco_runner_free(YocoRunner *runner) {
     if (!runner)
         return;
     if (runner->program) {
+        for (size_t i = 0; i < runner->program->step_count; i++)
+            free(runner->program->steps[i].addition.cases);
         free(runner->program->maps);
         free(runner->program->steps);
         free(runner->program->memory);
         free(runner->program->packed);
+        free(runner->program->scratch);
         free(runner->program);
     }
     free(runner->input.values);

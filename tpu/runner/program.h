@@ -3,7 +3,9 @@
 //     lower.c     checks each op, and makes a step of it
 //     plan.c      fuses steps, and lays out the memory
 //     pack.c      rearranges a convolution's weights
+//     addition.c  finds a short way to an ADD's results
 //     execute.c   runs the steps, tile by tile
+//     winograd.c  runs 3 x 3 convolutions with a quarter of the products
 //
 // Two ideas remove most of the ops. A map is stored inside a border of zeros as wide as any reader
 // needs, so PAD is only a larger view of it, and a convolution has no edge cases. And any chain of
@@ -12,7 +14,7 @@
 #define YOCO_TPU_PROGRAM_H
 
 #include "tpu/runner.h"
-#include "tpu/runner/kernels.h"
+#include "tpu/runner/winograd.h"
 
 typedef struct {
     int top, bottom, left, right;
@@ -42,11 +44,23 @@ struct YocoMap {
 typedef enum {
     YOCO_STEP_CONVOLVE,
     YOCO_STEP_CONVOLVE_DEPTHWISE,
+    YOCO_STEP_WINOGRAD,
     YOCO_STEP_POOL,
     YOCO_STEP_RESIZE,
     YOCO_STEP_COPY,
     YOCO_STEP_REMOVED
 } YocoStepKind;
+
+typedef struct {
+    float scales[2], output_scale; // of the step's own result, of the shortcut, and of their sum
+    int zeros[2];
+    YocoByteRange range;
+    YocoPlane plane;
+    uint8_t *cases; // [256, 256], or NULL if the plane gives them all
+} YocoInt8Addition;
+
+// Sets the last two fields from the others.
+bool yoco_addition_prepare(YocoInt8Addition *addition, YocoError *error);
 
 // output = table[kind(input)] + shortcut, leaving out whatever is NULL.
 typedef struct {
@@ -54,8 +68,7 @@ typedef struct {
     YocoMap *input, *output, *shortcut;
     int first_channel, channels; // of the output; a part of them in a concatenation
     const uint8_t *table;
-    YocoAddition addition;
-    bool shortcut_is_coarse;
+    YocoInt8Addition addition;
 
     int window_height, window_width, stride_y, stride_x;
     YocoMargins padding;
@@ -66,21 +79,26 @@ typedef struct {
     float output_scale;
     YocoByteRange range;
     uint8_t *panels;
+    int group_size; // of the patches that Winograd takes at once
 } YocoInt8Step;
 
 typedef struct YocoProgram {
     YocoPool *pool;
     const YocoInt8Kernels *kernels;
+    const YocoWinogradKernels *winograd;
     YocoMap *maps, *input, *outputs[YOCO_TFLITE_MAX_OPERANDS];
     YocoInt8Step *steps;
     size_t map_count, step_count, step_capacity;
     uint8_t *memory, *packed;
+    int32_t *scratch;    // for Winograd
+    size_t scratch_size; // of each thread's part
 } YocoProgram;
 
 bool yoco_program_lower(YocoProgram *program, const YocoTflite *model, YocoError *error);
 
 static inline bool yoco_step_convolves(const YocoInt8Step *step) {
-    return step->kind == YOCO_STEP_CONVOLVE || step->kind == YOCO_STEP_CONVOLVE_DEPTHWISE;
+    return step->kind == YOCO_STEP_CONVOLVE || step->kind == YOCO_STEP_CONVOLVE_DEPTHWISE ||
+           step->kind == YOCO_STEP_WINOGRAD;
 }
 
 static inline int yoco_span(int channels) {
@@ -96,9 +114,19 @@ static inline size_t yoco_row_steps(const YocoInt8Step *step) {
                                             : (size_t)step->window_width;
 }
 
+static inline size_t yoco_pair_count(const YocoInt8Step *step) {
+    return YOCO_DIVIDE_UP((size_t)step->input->shape.channels, 2);
+}
+
+// Whether all of a convolution's sums are within Winograd's limit, for any input.
+bool yoco_sums_suit_winograd(const YocoInt8Step *step);
 // The bytes that the first `channels` of a convolution take when packed.
 uint64_t yoco_packed_size(const YocoInt8Step *step, int channels);
 // Fills step->panels.
 void yoco_pack_weights(const YocoProgram *program, YocoInt8Step *step);
+
+// Turns the convolutions that gain by it into Winograd steps, and allocates their scratch space.
+bool yoco_winograd_plan(YocoProgram *program, YocoError *error);
+void yoco_winograd_run(const YocoProgram *program, const YocoInt8Step *step);
 
 #endif

@@ -1,0 +1,61 @@
+#include "tpu/runner/tile.h"
+
+// The loop is for the rare panel whose ratios or sums are too large for the kernel.
+void yoco_tile_requantise(const Tile *tile, const int32_t *sums, uint8_t *bytes) {
+    const YocoPanel *panel = tile_panel(tile);
+    if (panel->is_ordinary) {
+        tile->kernels->requantise(sums, tile->size, panel, tile->step->range, bytes);
+        return;
+    }
+    for (int at = 0; at < tile->pixels * tile->span; at += tile->span)
+        for (int i = 0; i < tile->channels; i++) {
+            YocoRatio ratio = {panel->fractions[i], -panel->shifts[i]};
+            bytes[at + i] = yoco_to_byte(yoco_rescale(sums[at + i], ratio), tile->step->range);
+        }
+}
+
+void yoco_tile_gather(const Tile *tile, const YocoMap *map, uint8_t *bytes) {
+    for (const Run *run = tile->runs; run < tile->runs + tile->run_count; run++)
+        tile->kernels->copy_pixels(bytes + run->first * tile->span, tile->span,
+                                   pixel_at(map, run->y, run->x) + tile->channel,
+                                   map->shape.channels, run->count, tile->channels);
+}
+
+// Maps take turns in the same memory, so each run of pixels renews the border that it touches.
+void yoco_draw_border(const YocoMap *map, Run run) {
+    YocoMargins border = map->border;
+    YocoShape shape = map->shape;
+    if (run.x == 0) {
+        size_t above = run.y == 0 ? border.top * map->row_stride : 0;
+        size_t size = above + (size_t)border.left * shape.channels;
+        memset(pixel_at(map, run.y, 0) - size, map->zero, size);
+    }
+    if (run.x + run.count == shape.width) {
+        size_t below = run.y == shape.height - 1 ? border.bottom * map->row_stride : 0;
+        memset(pixel_at(map, run.y, shape.width), map->zero,
+               below + (size_t)border.right * shape.channels);
+    }
+}
+
+void yoco_tile_finish(const Tile *tile, uint8_t *bytes) {
+    const YocoInt8Step *step = tile->step;
+    _Alignas(YOCO_CACHE_LINE) uint8_t shortcut[YOCO_TILE];
+    if (step->table)
+        tile->kernels->look_up(bytes, tile->size, step->table);
+    if (step->shortcut) {
+        yoco_tile_gather(tile, step->shortcut, shortcut);
+        const uint8_t *cases = step->addition.cases;
+        if (!cases)
+            tile->kernels->add(bytes, shortcut, tile->size, step->addition.plane);
+        for (size_t i = 0; cases && i < tile->size; i++)
+            bytes[i] = cases[bytes[i] << 8 | shortcut[i]];
+    }
+    int channel = step->first_channel + tile->channel;
+    for (const Run *run = tile->runs; run < tile->runs + tile->run_count; run++) {
+        tile->kernels->copy_pixels(pixel_at(step->output, run->y, run->x) + channel,
+                                   step->output->shape.channels, bytes + run->first * tile->span,
+                                   tile->span, run->count, tile->channels);
+        if (channel == 0)
+            yoco_draw_border(step->output, *run);
+    }
+}
