@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
+
 from bench_contest import Contest, Entrant, OurBenchmark
 
 LITERT_TARGET, OPENVINO_TARGET = 1.5, 1.0

@@ -26,6 +26,7 @@ static size_t find_tile(const Job *job, size_t item, Tile *tile) {
     size_t first = strip * job->tile_pixels;
     tile->pixels = (int)YOCO_MIN(job->tile_pixels, yoco_pixel_count(shape) - first);
     tile->size = YOCO_ROUND_UP((size_t)tile->pixels * tile->span, YOCO_PANEL);
+    tile->has_gaps = tile->size != (size_t)tile->pixels * tile->channels;
     tile->run_count = 0;
     Run run = {.y = (int)(first / shape.width), .x = (int)(first % shape.width)};
     for (; run.first < tile->pixels; run.first += run.count, run.y++, run.x = 0) {
@@ -47,10 +48,12 @@ static void convolve(const Job *job, const Tile *tile, size_t strip, uint8_t *by
                                         run->x * step->stride_x - step->padding.left) +
                                (depthwise ? tile->channel : 0);
         job->kernels->list_windows(windows + run->first, first, advance, run->count);
+        windows[run->first + run->count] = first; // for an odd tile's last pair of pixels
     }
-    windows[tile->pixels] = windows[tile->pixels - 1];
 
     _Alignas(YOCO_CACHE_LINE) int32_t sums[YOCO_TILE];
+    if (tile->has_gaps)
+        memset(sums, 0, tile->size * sizeof(int32_t));
     const YocoPanel *panel = tile_panel(tile);
     YocoTileProduct product = {windows,
                                tile->pixels,
@@ -118,6 +121,8 @@ static void run_tile(void *context, size_t item, int worker) {
     _Alignas(YOCO_CACHE_LINE) uint8_t bytes[YOCO_TILE];
     Tile tile;
     size_t strip = find_tile(context, item, &tile);
+    if (tile.has_gaps)
+        memset(bytes, 0, tile.size);
     fill(context, &tile, strip, bytes);
     yoco_tile_finish(&tile, bytes);
 }

@@ -26,7 +26,7 @@ typedef struct {
 // A row of a window is one run of bytes, since channels come last. A step takes YOCO_DOT bytes of
 // it, or in a depthwise convolution one pixel.
 typedef struct {
-    const uint8_t *const *windows; // each one's first byte; the last is there twice
+    const uint8_t *const *windows; // each one's first byte, and one more to make a pair
     int pixels, filters, span;
     int window_rows;
     size_t steps, step_stride, row_stride;
@@ -53,6 +53,8 @@ typedef struct {
     void (*requantise)(const int32_t *sums, size_t count, const YocoPanel *panel,
                        YocoByteRange range, uint8_t *bytes);
     void (*look_up)(uint8_t *bytes, size_t count, const uint8_t table[256]);
+    void (*look_up_pairs)(uint8_t *bytes, const uint8_t *others, size_t count,
+                          const uint8_t *cases);
     void (*add)(uint8_t *bytes, const uint8_t *others, size_t count, YocoPlane plane);
 
     // These take any count.

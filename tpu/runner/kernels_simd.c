@@ -119,6 +119,12 @@ static void requantise(const int32_t *sums, size_t count, const YocoPanel *panel
         requantise_as(sums, count, panel, range, bytes, false);
 }
 
+static void look_up_pairs(uint8_t *bytes, const uint8_t *others, size_t count,
+                          const uint8_t *cases) {
+    for (size_t i = 0; i < count; i++)
+        bytes[i] = cases[bytes[i] << 8 | others[i]];
+}
+
 static void add(uint8_t *bytes, const uint8_t *others, size_t count, YocoPlane plane) {
     for (size_t i = 0; i < count; i += 4 * LANES) {
         Lanes values[4];
@@ -190,5 +196,6 @@ static void quantise(int8_t *to, const float *from, size_t count, float scale, i
 }
 
 const YocoInt8Kernels YOCO_SIMD_NAME(yoco_int8_kernels) = {
-    INSTRUCTIONS, INPUT_OFFSET, is_supported, convolve,    convolve_depthwise, requantise, look_up,
-    add,          list_windows, copy_pixels,  keep_larger, flip_signs,         quantise};
+    INSTRUCTIONS, INPUT_OFFSET, is_supported,  convolve, convolve_depthwise,
+    requantise,   look_up,      look_up_pairs, add,      list_windows,
+    copy_pixels,  keep_larger,  flip_signs,    quantise};

@@ -106,24 +106,32 @@ static uint8_t *allocate_bytes(uint64_t size, YocoError *error) {
     return NULL;
 }
 
+static void bind_maps(const YocoProgram *program, const YocoBlock *blocks) {
+    for (YocoMap *map = program->maps; map < program->maps + program->map_count; map++) {
+        const YocoMap *owner = map->owner;
+        const YocoBlock *block = owner ? &blocks[owner - program->maps] : NULL;
+        if (!block || !block->size)
+            continue;
+        int rows = owner->border.top - map->padding.top;
+        int columns = owner->border.left - map->padding.left;
+        map->row_stride = owner->row_stride;
+        if (rows >= 0 && columns >= 0) // else it is a padded view that no step uses
+            map->pixels = program->memory + block->offset + rows * map->row_stride +
+                          (size_t)columns * map->shape.channels;
+    }
+}
+
 static bool place_maps(YocoProgram *program, int output_count, YocoError *error) {
     YocoBlock *blocks = yoco_allocate(program->map_count, sizeof(YocoBlock), error);
+    if (!blocks)
+        return false;
+    measure_maps(program, output_count, blocks);
     uint64_t total = 0;
-    if (blocks)
-        measure_maps(program, output_count, blocks);
-    if (blocks && yoco_arena_place(blocks, program->map_count, &total, error))
+    if (yoco_arena_place(blocks, program->map_count, &total, error))
         program->memory = allocate_bytes(total, error);
-    if (program->memory)
+    if (program->memory) {
         memset(program->memory, 0, (size_t)total);
-    for (size_t i = 0; program->memory && i < program->map_count; i++) {
-        YocoMap *map = &program->maps[i], *owner = map->owner;
-        if (!owner || owner->border.top < map->padding.top ||
-            owner->border.left < map->padding.left || !blocks[owner - program->maps].size)
-            continue; // no step uses it
-        map->row_stride = owner->row_stride;
-        map->pixels = program->memory + blocks[owner - program->maps].offset +
-                      (owner->border.top - map->padding.top) * map->row_stride +
-                      (size_t)(owner->border.left - map->padding.left) * map->shape.channels;
+        bind_maps(program, blocks);
     }
     free(blocks);
     return program->memory != NULL;

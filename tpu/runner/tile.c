@@ -43,12 +43,13 @@ void yoco_tile_finish(const Tile *tile, uint8_t *bytes) {
     if (step->table)
         tile->kernels->look_up(bytes, tile->size, step->table);
     if (step->shortcut) {
+        if (tile->has_gaps)
+            memset(shortcut, 0, tile->size);
         yoco_tile_gather(tile, step->shortcut, shortcut);
-        const uint8_t *cases = step->addition.cases;
-        if (!cases)
+        if (step->addition.cases)
+            tile->kernels->look_up_pairs(bytes, shortcut, tile->size, step->addition.cases);
+        else
             tile->kernels->add(bytes, shortcut, tile->size, step->addition.plane);
-        for (size_t i = 0; cases && i < tile->size; i++)
-            bytes[i] = cases[bytes[i] << 8 | shortcut[i]];
     }
     int channel = step->first_channel + tile->channel;
     for (const Run *run = tile->runs; run < tile->runs + tile->run_count; run++) {

@@ -16,7 +16,8 @@ typedef struct {
     const YocoInt8Kernels *kernels;
     const YocoInt8Step *step;
     int channel, channels, span, pixels, run_count;
-    size_t size; // its places, rounded up to whole groups
+    bool has_gaps; // some places belong to no pixel or channel, and must not be left undefined
+    size_t size;   // its places, rounded up to whole groups
     Run runs[MOST_PIXELS];
 } Tile;
 

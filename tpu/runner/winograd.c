@@ -90,6 +90,7 @@ static int place_tile(Tile *tile, Run corner, int most) {
     int inside = YOCO_MIN(most * YOCO_PATCH, shape.width - corner.x);
     int width = YOCO_ROUND_UP(inside, YOCO_PATCH);
     tile->run_count = YOCO_MIN(YOCO_PATCH, shape.height - corner.y);
+    tile->has_gaps = inside < width;
     tile->pixels = tile->run_count * width;
     tile->size = (size_t)tile->pixels * YOCO_PANEL;
     for (int i = 0; i < tile->run_count; i++)
