@@ -7,9 +7,13 @@
 #include "data/metrics/score.h"
 #include "data/simulator/simulator.h"
 #include "models/detection/detector.h"
+#include "models/import/pretrained.h"
 #include "models/training/trainer.h"
 #include "tests/check.h"
 #include "tests/full/failing.h"
+#include "tpu/network.h"
+#include "tpu/quantiser.h"
+#include "yoco.h"
 
 static const char *const TINY =
     "yolov3 widths 4 4 4 4 4 4 blocks 0 0 0 0 0 heads 4 4 4 pairs 1 slope 0";
@@ -142,15 +146,62 @@ JOB(saving_and_resuming) {
            yoco_trainer_resume(trainer, "{\"seed\": 0}", "last.safetensors", &error);
 }
 
+// Frees the network, which is NULL if making it has failed.
+static bool detect_with(YocoNetwork *network) {
+    if (!network)
+        return false;
+    YocoDetector detector = {.network = network};
+    bool ok = yoco_detect_file(&detector, targets.items[0], NAN, &error);
+    yoco_detector_free(&detector);
+    network->free(network);
+    return ok;
+}
+
 JOB(loading_and_detecting) {
     YocoModel *loaded = yoco_model_load("model.safetensors", &error);
-    YocoDetector detector = {.network = loaded ? yoco_model_network(loaded, &cpu, &error) : NULL};
-    bool ok = detector.network && yoco_detect_file(&detector, targets.items[0], NAN, &error);
-    if (detector.network)
-        detector.network->free(detector.network);
-    yoco_detector_free(&detector);
+    bool ok = loaded && detect_with(yoco_model_network(loaded, &cpu, &error));
     yoco_model_free(loaded);
     return ok;
+}
+
+JOB(embedding) {
+    static const uint8_t frame[64 * 64];
+    YocoFrameDetector *detector = yoco_open(
+        &(YocoOptions){.width = 64, .height = 64, .model = "model.safetensors"}, error.message);
+    bool ok = detector && !yoco_detect_frame(detector, frame, 64, 0).problem;
+    yoco_close(detector);
+    return ok;
+}
+
+JOB(starting_from_weights) {
+    YocoPretrained file;
+    YocoBuffer not_loaded = {0};
+    if (!yoco_pretrained_open("model.safetensors", &file, &error))
+        return false;
+    YocoModel *started = yoco_pretrained_model(&file, model, 0, NULL, &not_loaded, &error);
+    bool ok = started != NULL;
+    yoco_model_free(started);
+    yoco_buffer_free(&not_loaded);
+    yoco_pretrained_close(&file);
+    return ok;
+}
+
+JOB(quantising) {
+    YocoTflite quantised = {0};
+    YocoBuffer file = {0};
+    YocoQuantiser *quantiser = yoco_quantiser_create(model, &cpu, 32, 32, &error);
+    bool ok = quantiser && yoco_quantiser_observe_file(quantiser, targets.items[0], 0, 1, &error) &&
+              yoco_quantiser_emit(quantiser, &quantised, &error) &&
+              yoco_tflite_write(&quantised, &file, &error) &&
+              yoco_file_write("model.tflite", &file, &error);
+    yoco_buffer_free(&file);
+    yoco_tflite_free(&quantised);
+    yoco_quantiser_free(quantiser);
+    return ok;
+}
+
+JOB(detecting_in_int8) {
+    return detect_with(yoco_tflite_network_open("model.tflite", &cpu, &error));
 }
 
 int main(void) {
@@ -169,6 +220,10 @@ int main(void) {
     RUN(validating);
     RUN(saving_and_resuming);
     RUN(loading_and_detecting);
+    RUN(embedding);
+    RUN(starting_from_weights);
+    RUN(quantising);
+    RUN(detecting_in_int8);
     yoco_trainer_free(trainer);
     yoco_model_free(model);
     yoco_strings_free(&targets);

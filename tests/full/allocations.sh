@@ -48,6 +48,9 @@ command_survives detect --model $model target/images/000000.png --conf 0 --max-d
     --json out/found.json --csv out/found.csv --labels out/labels
 command_survives eval --data source --model $model --sun 0 --json out/scores.json
 command_survives eval --data coco.json --detections found.json
+command_survives land --model $model target/images --sun 0 --out out
+command_survives export --model $model --calibrate target/images --size 32 --out out/model.tflite
+command_survives inspect $model
 command_survives convert source --out out/voc --to voc
 command_survives convert voc --out out/coco.json
 command_survives convert source/images/000000.png --out out/picture.npy

@@ -4,7 +4,7 @@
 # This half runs in a mount namespace of its own, where a small disk harms nobody.
 if [ "$1" = inside ]; then
     mkdir disk && mount -t tmpfs -o size=2m tmpfs disk || exit
-    LAUNCH=exec tiny disk/run --steps 3000 --checkpoint 1000 2>full.log &
+    LAUNCH='exec' tiny disk/run --steps 3000 --checkpoint 1000 2>full.log &
     wait_for disk/run/last.safetensors $! && kill -s STOP $!
     cat /dev/zero >disk/filler 2>/dev/null
     cp disk/run/last.safetensors kept

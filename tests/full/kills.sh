@@ -14,7 +14,7 @@ survives() {
     busy unbroken "$@" >/dev/null 2>&1 || return
     while [ $hits -lt "$wanted" ] || [ -d broken ]; do
         [ $((tries += 1)) -le 1000 ] || { echo "the runs are too quick or too slow" && return 1; }
-        LAUNCH=exec busy broken "$@" >broken.out 2>broken.log &
+        LAUNCH='exec' busy broken "$@" >broken.out 2>broken.log &
         if [ $hits -lt "$wanted" ]; then
             sleep "$(awk -v seed=$((${SEED:-0} * 1000 + tries)) 'BEGIN { srand(seed); rand(); print 0.2 * rand() }')"
             kill -s "$signal" $! 2>/dev/null
@@ -39,7 +39,7 @@ check "20 times Ctrl-C" survives INT 20 --steps 120
 # Ctrl-C reaches every program of a pipeline, so the log's reader is gone before the run has saved.
 outlives_its_log() {
     mkfifo log
-    LAUNCH=exec tiny piped --steps 100 --checkpoint 1000 2>log &
+    LAUNCH='exec' tiny piped --steps 100 --checkpoint 1000 2>log &
     head -n 1 log
     wait $! && tiny unpiped --steps 100 && diff -r piped unpiped
 }

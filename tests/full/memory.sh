@@ -52,7 +52,7 @@ cp paper/classes.txt tenfold
 
 # watch_run DATA: trains on every image once, and samples the memory after the first validation.
 watch_run() {
-    LAUNCH=exec tiny "$1.run" --source "$1" --batch 100 --steps 900 2>"$1.log" &
+    LAUNCH='exec' tiny "$1.run" --source "$1" --batch 100 --steps 900 2>"$1.log" &
     wait_for "$1.run/results.csv" $!
     while resident $! | grep .; do sleep 0.1; done >"$1.sizes"
     wait $! && is_flat "$1.sizes"

@@ -7,7 +7,7 @@ tiny unbroken >unbroken.out 2>unbroken.log
 # nobody reads yet. So no test here depends on timing.
 hold() {
     mkdir "$1" && mkfifo "$1/results.csv"
-    LAUNCH=exec tiny "$@" --resume &
+    LAUNCH='exec' tiny "$@" --resume &
     held=$!
     wait_for "$1/best.safetensors" $held
 }

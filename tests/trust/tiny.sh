@@ -14,7 +14,7 @@ make_data() {
 LAUNCH=
 
 # tiny RUN FLAGS...: trains for 12 steps, and validates after 10 and 12. A later flag overrides an
-# earlier one. With LAUNCH=exec it replaces the shell, so that $! is the process to signal.
+# earlier one. With LAUNCH='exec' it replaces the shell, so that $! is the process to signal.
 tiny() {
     $LAUNCH $RUNNER "$BUILD/yoco" train --source source --arch "$TINY" --size 32 --batch 2 \
         --steps 12 --threads 1 --out "$@"
