@@ -104,10 +104,24 @@ INLINE Lanes look_up_low(Lanes words, const Lanes table[4]) {
                                   8);
 }
 
+// VBMI looks up 128 bytes in one instruction.
+INLINE Lanes permute_bytes(Lanes index, Lanes first, Lanes second) {
+    __asm__ volatile("vpermi2b %2, %1, %0" : "+v"(index) : "v"(first), "v"(second));
+    return index;
+}
+
 static inline void look_up(uint8_t *bytes, size_t count, const uint8_t table[256]) {
     const Lanes quarters[4] = {lanes_load(table), lanes_load(table + 64), lanes_load(table + 128),
                                lanes_load(table + 192)};
-    for (size_t i = 0; i < count; i += 64) {
+    bool has_vbmi = __builtin_cpu_supports("avx512vbmi");
+    for (size_t i = 0; has_vbmi && i < count; i += 64) {
+        Lanes index = lanes_load(bytes + i);
+        _mm512_storeu_si512(bytes + i,
+                            _mm512_mask_blend_epi8(_mm512_movepi8_mask(index),
+                                                   permute_bytes(index, quarters[0], quarters[1]),
+                                                   permute_bytes(index, quarters[2], quarters[3])));
+    }
+    for (size_t i = 0; !has_vbmi && i < count; i += 64) {
         Lanes words = lanes_load(bytes + i), low = look_up_low(words, quarters);
         Lanes high = _mm512_slli_epi16(look_up_low(_mm512_srli_epi16(words, 8), quarters), 8);
         _mm512_storeu_si512(bytes + i, _mm512_mask_blend_epi8(0xaaaaaaaaaaaaaaaau, low, high));
