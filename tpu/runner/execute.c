@@ -2,6 +2,7 @@
 #include "tpu/runner/tile.h"
 
 enum {
+    TASKS_A_THREAD = 32,
     CACHED_WEIGHTS = 400 << 10, // bytes that stay in a core's own cache beside the maps
     LONG_WINDOW = 1024          // bytes; such tiles are halved, so that the threads end together
 };
@@ -10,7 +11,8 @@ typedef struct {
     const YocoInt8Kernels *kernels;
     const YocoInt8Step *step;
     size_t tile_pixels, strips, panels; // a tile is one strip of pixels by one panel
-    bool panel_by_panel;                // else strip by strip
+    size_t tasks;
+    bool panel_by_panel; // else strip by strip
 } Job;
 
 // Returns its strip.
@@ -116,15 +118,21 @@ static void fill(const Job *job, const Tile *tile, size_t strip, uint8_t *bytes)
                     job, tile, run->y, run->x + i, bytes + (run->first + i) * tile->span);
 }
 
-static void run_tile(void *context, size_t item, int worker) {
+// Taking a task waits for all earlier stores, so a task is several tiles.
+static void run_tiles(void *context, size_t task, int worker) {
     (void)worker;
-    _Alignas(YOCO_CACHE_LINE) uint8_t bytes[YOCO_TILE];
-    Tile tile;
-    size_t strip = find_tile(context, item, &tile);
-    if (tile.has_gaps)
-        memset(bytes, 0, tile.size);
-    fill(context, &tile, strip, bytes);
-    yoco_tile_finish(&tile, bytes);
+    const Job *job = context;
+    YocoRange share = yoco_share(job->strips * job->panels, job->tasks, task);
+    for (size_t item = share.first; item < share.first + share.count; item++) {
+        _Alignas(YOCO_CACHE_LINE) uint8_t bytes[YOCO_TILE];
+        Tile tile;
+        size_t strip = find_tile(job, item, &tile);
+        if (tile.has_gaps)
+            memset(bytes, 0, tile.size);
+        yoco_tile_claim(&tile);
+        fill(job, &tile, strip, bytes);
+        yoco_tile_finish(&tile, bytes);
+    }
 }
 
 // With few weights, each thread keeps to its own part of the map. With many, it keeps to its own
@@ -138,7 +146,9 @@ static void run_step(const YocoProgram *program, const YocoInt8Step *step) {
     }
     job.strips = YOCO_DIVIDE_UP(yoco_pixel_count(step->output->shape), job.tile_pixels);
     job.panels = YOCO_DIVIDE_UP(step->channels, YOCO_PANEL);
-    yoco_parallel_for(program->pool, job.strips * job.panels, run_tile, &job);
+    job.tasks = YOCO_MIN(job.strips * job.panels,
+                         (size_t)TASKS_A_THREAD * yoco_pool_threads(program->pool));
+    yoco_parallel_for(program->pool, job.tasks, run_tiles, &job);
 }
 
 // ---- The runner ----

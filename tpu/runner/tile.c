@@ -60,3 +60,23 @@ void yoco_tile_finish(const Tile *tile, uint8_t *bytes) {
             yoco_draw_border(step->output, *run);
     }
 }
+
+// Without a flag, __builtin_prefetch would only fetch for reading.
+static void prefetch_to_write(const uint8_t *byte) {
+#if defined(__GNUC__) && defined(__x86_64__)
+    __asm__ volatile("prefetchw %0" : : "m"(*byte));
+#else
+    (void)byte;
+#endif
+}
+
+void yoco_tile_claim(const Tile *tile) {
+    const YocoMap *map = tile->step->output;
+    size_t channels = (size_t)map->shape.channels, stride = YOCO_MAX(channels, YOCO_CACHE_LINE);
+    for (const Run *run = tile->runs; run < tile->runs + tile->run_count; run++) {
+        const uint8_t *first =
+            pixel_at(map, run->y, run->x) + tile->step->first_channel + tile->channel;
+        for (size_t at = 0; at < run->count * channels; at += stride)
+            prefetch_to_write(first + at);
+    }
+}

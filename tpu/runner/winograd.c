@@ -4,6 +4,9 @@
 // Few channels do not repay the transforms. Few patches do not repay weights of 8 times the bytes:
 // at 16 patches the two ways are level. A group's products and inputs stay in a core's own cache.
 enum { LEAST_CHANNELS = 32, LEAST_PATCHES = 25, LEAST_GROUP = 12, MOST_GROUP = 50 };
+// Weights this light cost little to read again, so their groups are small enough for the first
+// cache.
+enum { LIGHT_WEIGHTS = 200 << 10, LIGHT_GROUP = 6 };
 
 static size_t patch_count(const YocoInt8Step *step) {
     YocoShape shape = step->output->shape;
@@ -32,7 +35,8 @@ static bool suits_winograd(const YocoInt8Step *step) {
 // The threads get equal numbers of tasks. The sums are exact, so this cannot change the result.
 static int group_size(const YocoInt8Step *step, size_t threads) {
     size_t patches = patch_count(step), panels = (size_t)step->channels / YOCO_PANEL;
-    size_t groups = YOCO_DIVIDE_UP(patches, MOST_GROUP);
+    bool is_light = yoco_packed_size(step, step->channels) < LIGHT_WEIGHTS;
+    size_t groups = YOCO_DIVIDE_UP(patches, is_light ? LIGHT_GROUP : MOST_GROUP);
     while (groups * panels % threads && patches / (groups + 1) >= LEAST_GROUP)
         groups++;
     return (int)YOCO_ROUND_UP(YOCO_DIVIDE_UP(patches, groups), 2);
@@ -108,6 +112,7 @@ static void run_panel(const Job *job, const YocoPatches *patches, size_t first, 
     winograd->multiply(patches, panel);
     for (int done = 0, taken; done < count; done += taken) {
         taken = place_tile(&tile, patch_corner(job->step, first + done), count - done);
+        yoco_tile_claim(&tile);
         for (int i = 0; i < taken; i++)
             winograd->transform_output(patches, done + i, panel, sums + i * YOCO_PATCH * YOCO_PANEL,
                                        (size_t)taken * YOCO_PATCH * YOCO_PANEL);
