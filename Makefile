@@ -57,7 +57,7 @@ $(foreach isa,$(ISAS),$(eval $(call simd_rule,$(isa))))
 
 $(BUILD)/libyoco.a: $(LIBRARY_OBJECTS)
 	@rm -f $@
-	@$(AR) rcs $@ $^
+	@$(AR) qcs $@ $^
 
 $(BUILD)/yoco: $(call objects,$(COMMAND_SOURCES)) $(BUILD)/libyoco.a
 	@$(LINK) $^ -lm -o $@

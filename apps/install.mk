@@ -16,7 +16,7 @@ TO_LIBDIR = '$(DESTDIR)$(LIBDIR)'
 
 .PHONY: install uninstall dist
 $(BUILD)/libyoco.so: $(LIBRARY_OBJECTS)
-	@$(LINK) -shared -Wl,-soname,$(SONAME) $^ -lm -o $@
+	@$(LINK) -shared -Wl,$(if $(findstring darwin,$(MACHINE)),-install_name,-soname),$(SONAME) $^ -lm -o $@
 
 install: $(BUILD)/yoco $(BUILD)/libyoco.a $(BUILD)/libyoco.so
 	install -d $(TO_PREFIX)/bin $(TO_PREFIX)/include $(TO_PREFIX)/share/man/man1 \

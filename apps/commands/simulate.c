@@ -124,8 +124,8 @@ static size_t make_scenes(Job *job, YocoPool *pool, size_t count, size_t batch) 
 static void simulate(const YocoSimulation *simulation, YocoCpu cpu, const char *folder, int count) {
     YocoError error;
     uint64_t pixels = (uint64_t)simulation->size * simulation->size;
-    uint64_t fit = yoco_memory_size() / 2 / (pixels * YOCO_SIMULATOR_BYTES_PER_PIXEL);
     int offered = yoco_pool_threads(cpu.pool), wanted = YOCO_MIN(offered, count);
+    uint64_t fit = yoco_memory_size(wanted) / 2 / (pixels * YOCO_SIMULATOR_BYTES_PER_PIXEL);
     int threads = (int)YOCO_CLAMP(fit, 1, (uint64_t)wanted);
     YocoPool *pool = threads == offered ? cpu.pool : yoco_pool_create(threads, &error);
     require(threads == offered || pool, &error);

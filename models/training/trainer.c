@@ -109,6 +109,26 @@ static bool count_steps(YocoTrainer *trainer, bool pretrained, YocoError *error)
     return true;
 }
 
+// Validation runs while the training plan is held. A model that sees images at their own
+// resolution has a plan for each level of its pyramid, in tiles of up to 1024 px.
+static bool add_validation_bytes(const YocoTrainer *trainer, double *bytes, YocoError *error) {
+    const YocoModel *model = trainer->model;
+    bool native = model->description.fit == YOCO_FIT_NATIVE;
+    int side = trainer->recipe.size;
+    for (size_t i = 0; native && i < trainer->validation.count; i++) {
+        const YocoSample *sample = &trainer->validation.samples[i];
+        side = YOCO_MAX(side, YOCO_MIN(YOCO_MAX(sample->width, sample->height), 1024));
+    }
+    side = YOCO_ROUND_UP(side, YOCO_SIZE_STEP);
+    YocoPlanRequest request = {1, side, side, .outputs = model->outputs,
+                               .output_count = model->description.head_count};
+    double plan;
+    if (!yoco_plan_measure(&model->graph, &trainer->cpu, &request, &plan, error))
+        return false;
+    *bytes += (native ? 3 : 1) * plan;
+    return true;
+}
+
 // Weights, gradient, two moments and an average, and as much again while a checkpoint is written.
 static bool bytes_needed(const YocoTrainer *trainer, int parts, double *bytes, YocoError *error) {
     YocoNode *outputs[1 + 2 * YOCO_DISCRIMINATORS];
@@ -117,17 +137,18 @@ static bool bytes_needed(const YocoTrainer *trainer, int parts, double *bytes, Y
     if (!yoco_plan_measure(&trainer->model->graph, &trainer->cpu, &request, bytes, error))
         return false;
     *bytes += 9.0 * sizeof(float) * (double)trainer->model->graph.value_count;
-    return true;
+    *bytes += 64e6; // the program, the labels and the images being decoded
+    return add_validation_bytes(trainer, bytes, error);
 }
 
 static bool check_memory(const YocoTrainer *trainer, YocoError *error) {
     const YocoRecipe *recipe = &trainer->recipe;
-    double available = (double)yoco_memory_size(), bytes;
+    double available = (double)yoco_memory_size(yoco_pool_threads(trainer->cpu.pool)), bytes;
     bool measured = bytes_needed(trainer, recipe->accumulate, &bytes, error);
     if (measured && bytes <= available)
         return true;
     if (measured)
-        yoco_error_set(error, "it needs %.1f GB of memory and there are %.1f", bytes / 1e9,
+        yoco_error_set(error, "it needs %.2f GB of memory and there are %.2f", bytes / 1e9,
                        available / 1e9);
     YocoError cause = *error;
     for (int parts = 2 * recipe->accumulate; parts <= recipe->batch; parts += recipe->accumulate)

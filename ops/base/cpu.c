@@ -129,12 +129,16 @@ static double resource_limit(int resource) {
     return limited ? (double)limit.rlim_cur : INFINITY;
 }
 
-uint64_t yoco_memory_size(void) {
-    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    bytes = fmin(bytes, fmin(own_group_limits().bytes, resource_limit(RLIMIT_DATA)));
+// ulimit counts addresses, used or not. Each further thread takes 8 MB of them for its stack, and
+// glibc sets aside 64 MB for its allocations.
+uint64_t yoco_memory_size(int threads) {
+    double addresses = resource_limit(RLIMIT_DATA);
 #ifdef RLIMIT_AS // OpenBSD has none
-    bytes = fmin(bytes, resource_limit(RLIMIT_AS));
+    addresses = fmin(addresses, resource_limit(RLIMIT_AS));
 #endif
+    addresses -= (threads - 1) * (double)(72 << 20);
+    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    bytes = fmin(fmin(bytes, own_group_limits().bytes), addresses);
     return (uint64_t)YOCO_CLAMP(bytes, 0, (double)PTRDIFF_MAX);
 }
 

@@ -31,7 +31,7 @@ YocoIsa yoco_isa_best(void);
 // The cores and the bytes of memory that this process may use: the machine's, or less under ulimit,
 // in a container or in a batch job.
 int yoco_core_count(void);
-uint64_t yoco_memory_size(void);
+uint64_t yoco_memory_size(int threads);
 
 // What Linux's control groups allow a process, which is how Docker, Kubernetes and Slurm set
 // limits. `list` is the file that names its groups, and `mount` the folder that holds them.
