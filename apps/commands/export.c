@@ -68,7 +68,7 @@ static int run(int count, char **words) {
          .list = &flags.calibrate, .required = true},
         {"--out", "FILE.tflite", "the int8 model", .text = &flags.out, .required = true},
         {"--size", "PX", "the side of its input, a multiple of 32 (default 416)",
-         .integer = &flags.size, .minimum = 96, .maximum = YOCO_MAX_SIZE},
+         .integer = &flags.size, .minimum = YOCO_SIZE_STEP, .maximum = YOCO_MAX_SIZE},
         {"--samples", "N", "the most images or tiles to calibrate on (default 64)",
          .integer = &flags.samples, .minimum = 1, .maximum = 1e6},
         {"--sun", "DEG", "towards the sun in those images (default: each side in turn)",
