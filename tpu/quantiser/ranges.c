@@ -7,6 +7,10 @@
 // it is 1 to three places; and no box's size is that many powers of e from its anchor's.
 static const double LEAST_LOGIT = -8, MOST_LOGIT = 6;
 
+// The largest values are rare, but they are where the objects are. Against a weight of 1, any from
+// 10 to 100 about halves the error of the logits there; with no clipping at all it grows again.
+static const double CLIPPING_WEIGHT = 20;
+
 // A side's limit is the top of a bin. Candidates go down from the largest value to 1/64 of it.
 enum {
     SIDE_BINS = YOCO_BINS / 2,
@@ -82,7 +86,7 @@ static YocoGrid best_grid(Spread *spread) {
             double step = (spread->positive.limits[i] + spread->negative.limits[j]) / 255;
             double clipping =
                 spread->positive.clipping_errors[i] + spread->negative.clipping_errors[j];
-            double error = spread->count * step * step / 12 + clipping;
+            double error = spread->count * step * step / 12 + CLIPPING_WEIGHT * clipping;
             if (error < least) {
                 least = error;
                 high = spread->positive.limits[i];
