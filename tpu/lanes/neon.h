@@ -62,10 +62,12 @@ INLINE Lanes lanes_rescale(Lanes value, LaneRatios ratios, bool keeps_negatives)
 }
 
 // As assembly, this needs no compiler flag, so the compiler itself uses nothing that old CPUs lack.
-#ifndef __ARM_FEATURE_DOTPROD
-#define WITH_DOT_PRODUCT ".arch armv8.2-a+dotprod\n\t"
-#else
+#if defined(__ARM_FEATURE_DOTPROD)
 #define WITH_DOT_PRODUCT ""
+#elif defined(__clang__)
+#define WITH_DOT_PRODUCT ".arch_extension dotprod\n\t"
+#else
+#define WITH_DOT_PRODUCT ".arch armv8.2-a+dotprod\n\t"
 #endif
 INLINE Lanes dot(Lanes sums, Lanes bytes, Lanes weights) {
     Lanes values = veorq_s32(bytes, vreinterpretq_s32_u8(vdupq_n_u8(INPUT_OFFSET)));
