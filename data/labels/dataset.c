@@ -33,7 +33,7 @@ static YocoPath find_source(const char *path) {
     return *inner.text && !(*names.text && *labels.text) ? inner : source;
 }
 
-static void read_folder(YocoReader *reader, const char *path) {
+static void read_folder(YocoDatasetReader *reader, const char *path) {
     if (yoco_read_cityscapes(reader, path) || yoco_read_voc(reader, path))
         return;
     reader->dataset->layout = "YOLO text";
@@ -41,7 +41,7 @@ static void read_folder(YocoReader *reader, const char *path) {
     yoco_read_yolo_folder(reader, path);
 }
 
-static void read_file(YocoReader *reader, const char *path, const char *folder) {
+static void read_file(YocoDatasetReader *reader, const char *path, const char *folder) {
     if (yoco_path_has_extension(path, ".json"))
         yoco_read_coco(reader, path);
     else if (yoco_path_is_yaml(path))
@@ -58,7 +58,7 @@ static void read_file(YocoReader *reader, const char *path, const char *folder) 
     }
 }
 
-static void read_source(YocoReader *reader, const char *path) {
+static void read_source(YocoDatasetReader *reader, const char *path) {
     bool is_folder = yoco_path_is_folder(path);
     YocoPath folder = is_folder ? yoco_path_format("%s", path) : yoco_path_folder(path);
     if (!yoco_path_exists(path))
@@ -74,7 +74,7 @@ static void read_source(YocoReader *reader, const char *path) {
         yoco_read_scenes(reader, scenes.text);
 }
 
-static void number_images(YocoReader *reader) {
+static void number_images(YocoDatasetReader *reader) {
     char **paths = yoco_allocate(reader->count, sizeof *paths, reader->error);
     for (size_t i = 0; paths && i < reader->count; i++)
         paths[i] = reader->drafts[i].sample.path;
@@ -92,7 +92,7 @@ static void free_sample(YocoSample *sample) {
 }
 
 // Moves the drafts into the data set, those that are left out last, and frees the reader.
-static void finish(YocoReader *reader) {
+static void finish(YocoDatasetReader *reader) {
     YocoDataset *dataset = reader->dataset;
     if (reader->ok && !reader->has_ids)
         number_images(reader);
@@ -160,7 +160,7 @@ bool yoco_dataset_scan(const char *path, const YocoDatasetOptions *options, Yoco
                        YocoError *error) {
     YocoPath source = find_source(path);
     *dataset = (YocoDataset){.source = yoco_format(error, "%s", source.text)};
-    YocoReader reader = {*options, dataset, .ok = dataset->source, .error = error};
+    YocoDatasetReader reader = {*options, dataset, .ok = dataset->source, .error = error};
     read_source(&reader, source.text);
     if (reader.count == 0 && dataset->faults.count == 0)
         YOCO_STOP(&reader, "%s: holds no images", path);

@@ -25,7 +25,7 @@ static void include_point(Extent *extent, double x, double y) {
                        YOCO_MAX(extent->right, x), YOCO_MAX(extent->bottom, y), extent->points};
 }
 
-static void read_mask(YocoReader *reader, YocoDraft *draft, const char *path) {
+static void read_mask(YocoDatasetReader *reader, YocoDraft *draft, const char *path) {
     YocoPlace place = {path, 0};
     YocoImage mask = {0};
     YocoError cause;
@@ -59,7 +59,7 @@ static void read_mask(YocoReader *reader, YocoDraft *draft, const char *path) {
     free(extents);
 }
 
-static void read_polygon(YocoReader *reader, YocoDraft *draft, const YocoJsonValue *object,
+static void read_polygon(YocoDatasetReader *reader, YocoDraft *draft, const YocoJsonValue *object,
                          const char *name, YocoPlace place) {
     const YocoJsonValue *points = yoco_json_get(object, "polygon");
     Extent found = {0};
@@ -78,7 +78,7 @@ static void read_polygon(YocoReader *reader, YocoDraft *draft, const YocoJsonVal
     yoco_reader_label(reader, draft, label, place);
 }
 
-static void read_polygons(YocoReader *reader, YocoDraft *draft, const char *path) {
+static void read_polygons(YocoDatasetReader *reader, YocoDraft *draft, const char *path) {
     YocoJson json;
     YocoError cause;
     if (!yoco_json_read(path, NULL, &json, &cause)) {
@@ -100,7 +100,7 @@ static void read_polygons(YocoReader *reader, YocoDraft *draft, const char *path
 }
 
 // `root_length` is that of the part of `image` before the folder of images.
-static void read_image(YocoReader *reader, const char *image, int root_length) {
+static void read_image(YocoDatasetReader *reader, const char *image, int root_length) {
     const char *inner = image + root_length + strlen(IMAGES);
     const char *ending = strstr(yoco_path_name(image), "_" IMAGES);
     YocoPath labels =
@@ -114,7 +114,7 @@ static void read_image(YocoReader *reader, const char *image, int root_length) {
         (reader->options.polygons ? read_polygons : read_mask)(reader, draft, labels.text);
 }
 
-bool yoco_read_cityscapes(YocoReader *reader, const char *path) {
+bool yoco_read_cityscapes(YocoDatasetReader *reader, const char *path) {
     YocoPath folder = yoco_path_find(path, IMAGES);
     if (!*folder.text)
         folder = yoco_path_format("%s", path);

@@ -6,7 +6,7 @@
 #include "data/layouts/reader.h"
 
 typedef struct {
-    YocoReader *reader;
+    YocoDatasetReader *reader;
     const char *path;
     YocoBase base;
     YocoIndex images, categories; // by id
@@ -38,7 +38,7 @@ static YocoKey id_key(const YocoJsonValue *object, const char *member, int64_t *
 }
 
 static void read_category(Coco *coco, const YocoJsonValue *category, YocoPlace place) {
-    YocoReader *reader = coco->reader;
+    YocoDatasetReader *reader = coco->reader;
     int64_t id;
     YocoKey key = {&id, sizeof id};
     const char *name = yoco_json_string(yoco_json_get(category, "name"));
@@ -56,7 +56,7 @@ static void read_category(Coco *coco, const YocoJsonValue *category, YocoPlace p
 }
 
 static void read_image(Coco *coco, const YocoJsonValue *image, YocoPlace place) {
-    YocoReader *reader = coco->reader;
+    YocoDatasetReader *reader = coco->reader;
     int64_t id;
     YocoKey key = id_key(image, "id", &id);
     const char *name = yoco_json_string(yoco_json_get(image, "file_name"));
@@ -88,7 +88,7 @@ static size_t follow_id(Coco *coco, const YocoIndex *index, const YocoJsonValue 
 }
 
 static void read_annotation(Coco *coco, const YocoJsonValue *annotation, YocoPlace place) {
-    YocoReader *reader = coco->reader;
+    YocoDatasetReader *reader = coco->reader;
     int64_t image_id, category_id;
     size_t image = follow_id(coco, &coco->images, annotation, "image_id", &image_id, place);
     size_t category =
@@ -145,7 +145,7 @@ static void read_each(Coco *coco, const YocoJsonValue *root, const char *key,
         read(coco, item, (YocoPlace){coco->path, (int)item->line});
 }
 
-void yoco_read_coco(YocoReader *reader, const char *path) {
+void yoco_read_coco(YocoDatasetReader *reader, const char *path) {
     reader->dataset->layout = "COCO JSON";
     reader->has_ids = true;
     YocoJson json = {0};

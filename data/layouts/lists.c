@@ -6,7 +6,7 @@
 
 #include "data/layouts/reader.h"
 
-static void read_keras_box(YocoReader *reader, YocoDraft *draft, const char *word,
+static void read_keras_box(YocoDatasetReader *reader, YocoDraft *draft, const char *word,
                            YocoPlace place) {
     double values[5];
     const char *next = word;
@@ -26,7 +26,7 @@ static void read_keras_box(YocoReader *reader, YocoDraft *draft, const char *wor
 }
 
 // A line with no boxes is a background image in one kind of list and not in the other.
-static bool has_boxes(YocoReader *reader, const char *path) {
+static bool has_boxes(YocoDatasetReader *reader, const char *path) {
     YocoLines lines = {0};
     bool found = false;
     reader->ok = reader->ok && yoco_lines_open(path, &lines, reader->error);
@@ -36,7 +36,7 @@ static bool has_boxes(YocoReader *reader, const char *path) {
     return found;
 }
 
-void yoco_read_list(YocoReader *reader, const char *path) {
+void yoco_read_list(YocoDatasetReader *reader, const char *path) {
     bool is_keras = has_boxes(reader, path);
     if (!reader->dataset->layout)
         reader->dataset->layout = is_keras ? "keras-yolo3 list" : "Darknet list";
@@ -68,7 +68,7 @@ typedef struct {
     double class_count;
 } DataFile;
 
-static void read_setting(YocoReader *reader, DataFile *data, char *line, YocoPlace place) {
+static void read_setting(YocoDatasetReader *reader, DataFile *data, char *line, YocoPlace place) {
     char *equals = strchr(line, '=');
     if (!equals) {
         YOCO_STOP(reader, "%s:%d: expected 'key = value'", place.file, place.line);
@@ -94,7 +94,7 @@ static void read_setting(YocoReader *reader, DataFile *data, char *line, YocoPla
         reader->ok = yoco_strings_add(&data->splits[split], path.text, reader->error);
 }
 
-void yoco_read_darknet_data(YocoReader *reader, const char *path) {
+void yoco_read_darknet_data(YocoDatasetReader *reader, const char *path) {
     reader->dataset->layout = "Darknet .data";
     DataFile data = {yoco_base_of(path), .class_count = NAN};
     YocoLines lines = {0};

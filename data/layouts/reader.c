@@ -7,7 +7,7 @@
 
 #include "data/image/image.h"
 
-void yoco_problems_add(YocoReader *reader, YocoProblems *problems, YocoPlace place,
+void yoco_problems_add(YocoDatasetReader *reader, YocoProblems *problems, YocoPlace place,
                        const char *format, ...) {
     if (!reader->ok || problems->count++ >= YOCO_MAX_MESSAGES)
         return;
@@ -23,7 +23,7 @@ void yoco_problems_add(YocoReader *reader, YocoProblems *problems, YocoPlace pla
     reader->ok = yoco_strings_add(&problems->messages, problem.message, reader->error);
 }
 
-int yoco_reader_class(YocoReader *reader, const char *name, YocoPlace place) {
+int yoco_reader_class(YocoDatasetReader *reader, const char *name, YocoPlace place) {
     YocoStrings *classes = &reader->dataset->classes;
     YocoPath tidy = yoco_path_format("%s", name);
     char folded[YOCO_MAX_CLASS_NAME];
@@ -51,13 +51,13 @@ int yoco_reader_class(YocoReader *reader, const char *name, YocoPlace place) {
     return reader->ok ? (int)classes->count - 1 : -1;
 }
 
-void yoco_reader_next_class(YocoReader *reader, const char *name, YocoPlace place) {
+void yoco_reader_next_class(YocoDatasetReader *reader, const char *name, YocoPlace place) {
     int expected = (int)reader->dataset->classes.count;
     if (yoco_reader_class(reader, name, place) != expected)
         YOCO_STOP(reader, "%s:%d: the class '%s' is named twice", place.file, place.line, name);
 }
 
-bool yoco_reader_has_class(YocoReader *reader, double number, YocoPlace place) {
+bool yoco_reader_has_class(YocoDatasetReader *reader, double number, YocoPlace place) {
     double last = (double)reader->dataset->classes.count - 1;
     if (yoco_number_is_whole(number, 0, last))
         return true;
@@ -67,7 +67,7 @@ bool yoco_reader_has_class(YocoReader *reader, double number, YocoPlace place) {
 
 // The header is trusted over the labels. But sizes that are swapped mean that the labelling tool
 // and we may disagree on which way is up, and then every box would be wrong.
-static void check_size(YocoReader *reader, YocoDraft *draft, const double *stated,
+static void check_size(YocoDatasetReader *reader, YocoDraft *draft, const double *stated,
                        YocoPlace place) {
     const YocoSample *sample = &draft->sample;
     if (stated[0] == sample->width && stated[1] == sample->height)
@@ -80,7 +80,7 @@ static void check_size(YocoReader *reader, YocoDraft *draft, const double *state
                               : "the image's own size is used");
 }
 
-static void measure_image(YocoReader *reader, YocoDraft *draft, const double *stated,
+static void measure_image(YocoDatasetReader *reader, YocoDraft *draft, const double *stated,
                           YocoPlace place) {
     YocoSample *sample = &draft->sample;
     bool has_size = stated && yoco_number_is_whole(stated[0], 1, YOCO_MAX_COORDINATE) &&
@@ -99,7 +99,7 @@ static void measure_image(YocoReader *reader, YocoDraft *draft, const double *st
     }
 }
 
-YocoDraft *yoco_reader_image(YocoReader *reader, const char *path, const double *stated,
+YocoDraft *yoco_reader_image(YocoDatasetReader *reader, const char *path, const double *stated,
                              YocoPlace place) {
     if (!reader->has_ids && yoco_index_get(&reader->files, yoco_text_key(path)) != YOCO_ABSENT) {
         YOCO_NOTE(reader, place, "%s is listed again, and used once", path);
@@ -119,7 +119,8 @@ YocoDraft *yoco_reader_image(YocoReader *reader, const char *path, const double 
     return draft->left_out ? NULL : draft;
 }
 
-void yoco_reader_unlabelled(YocoReader *reader, YocoDraft *draft, const char *expected_file) {
+void yoco_reader_unlabelled(YocoDatasetReader *reader, YocoDraft *draft,
+                            const char *expected_file) {
     draft->left_out = true;
     YOCO_NOTE(reader, (YocoPlace){draft->sample.path, 0},
               "left out, as there is no %s (an empty file marks a background image)",
@@ -127,7 +128,8 @@ void yoco_reader_unlabelled(YocoReader *reader, YocoDraft *draft, const char *ex
 }
 
 // Clips the box if that is wanted. False if it is to be dropped.
-static bool fit_box(YocoReader *reader, const YocoDraft *draft, YocoBox *box, YocoPlace place) {
+static bool fit_box(YocoDatasetReader *reader, const YocoDraft *draft, YocoBox *box,
+                    YocoPlace place) {
     const YocoSample *sample = &draft->sample;
     YocoBox inside =
         draft->size_is_checked ? yoco_box_clip(*box, sample->width, sample->height) : *box;
@@ -148,7 +150,8 @@ static bool fit_box(YocoReader *reader, const YocoDraft *draft, YocoBox *box, Yo
     return true;
 }
 
-void yoco_reader_label(YocoReader *reader, YocoDraft *draft, YocoLabel label, YocoPlace place) {
+void yoco_reader_label(YocoDatasetReader *reader, YocoDraft *draft, YocoLabel label,
+                       YocoPlace place) {
     YocoBox *box = &label.box;
     if (box->width < 0 || box->height < 0 ||
         !(fabs(box->x) + fabs(box->y) + box->width + box->height <= YOCO_MAX_COORDINATE)) {
@@ -179,7 +182,7 @@ int yoco_split_index(YocoKey name) {
     return -1;
 }
 
-void yoco_reader_choose(YocoReader *reader, const char *source,
+void yoco_reader_choose(YocoDatasetReader *reader, const char *source,
                         YocoStrings splits[YOCO_SPLIT_COUNT], YocoStrings *chosen) {
     static const char *const names[] = {"train", "val", "test"};
     const char *wanted = reader->options.split;
@@ -203,7 +206,7 @@ void yoco_reader_choose(YocoReader *reader, const char *source,
         YOCO_STOP(reader, "%s: has no %s split; choose another with --split", source, wanted);
 }
 
-void yoco_reader_choose_in(YocoReader *reader, const char *folder, const char *extension,
+void yoco_reader_choose_in(YocoDatasetReader *reader, const char *folder, const char *extension,
                            YocoStrings *chosen) {
     YocoStrings entries = {0}, splits[YOCO_SPLIT_COUNT] = {{0}};
     reader->ok = reader->ok && yoco_folder_list(folder, &entries, reader->error);

@@ -20,8 +20,8 @@ static Columns read_header(char *line) {
     return columns;
 }
 
-static void read_row(YocoReader *reader, const YocoIndex *by_name, Columns columns, char *line,
-                     YocoPlace place) {
+static void read_row(YocoDatasetReader *reader, const YocoIndex *by_name, Columns columns,
+                     char *line, YocoPlace place) {
     const char *file = NULL, *sun = NULL, *field;
     for (int column = 0; (field = yoco_csv_field(&line, columns.separator)); column++) {
         file = column == columns.file ? field : file;
@@ -48,7 +48,7 @@ static void read_row(YocoReader *reader, const YocoIndex *by_name, Columns colum
         YOCO_NOTE(reader, place, "no image is called '%s'", file);
 }
 
-void yoco_read_scenes(YocoReader *reader, const char *path) {
+void yoco_read_scenes(YocoDatasetReader *reader, const char *path) {
     YocoIndex by_name = {0};
     for (size_t i = 0; reader->ok && i < reader->count; i++)
         reader->ok =

@@ -6,7 +6,7 @@
 #include "data/layouts/reader.h"
 #include "data/text/xml.h"
 
-static void read_object(YocoReader *reader, YocoDraft *draft, const YocoXmlElement *object,
+static void read_object(YocoDatasetReader *reader, YocoDraft *draft, const YocoXmlElement *object,
                         YocoPlace place) {
     static const char *const corners[] = {"xmin", "ymin", "xmax", "ymax"};
     const char *name = yoco_xml_text(object, "name"),
@@ -59,7 +59,7 @@ static YocoPath find_image(const Images *images, const char *path, const char *s
                             *extension ? extension : ".jpg");
 }
 
-static void read_annotation(YocoReader *reader, const char *path, const Images *images) {
+static void read_annotation(YocoDatasetReader *reader, const char *path, const Images *images) {
     YocoXml xml;
     YocoError cause;
     if (!yoco_xml_read(path, &xml, &cause)) {
@@ -83,7 +83,7 @@ static void read_annotation(YocoReader *reader, const char *path, const Images *
     yoco_xml_free(&xml);
 }
 
-static void add_set(YocoReader *reader, const char *set, const char *annotations,
+static void add_set(YocoDatasetReader *reader, const char *set, const char *annotations,
                     YocoStrings *files) {
     YocoLines lines = {0};
     reader->ok = reader->ok && yoco_lines_open(set, &lines, reader->error);
@@ -95,7 +95,7 @@ static void add_set(YocoReader *reader, const char *set, const char *annotations
 }
 
 // Reads the images that `sets` name, or all if there are no sets.
-static void read_folder(YocoReader *reader, const char *root, const char *annotations,
+static void read_folder(YocoDatasetReader *reader, const char *root, const char *annotations,
                         const YocoStrings *sets) {
     YocoPath folder = yoco_path_find(root, "JPEGImages|images|Images");
     Images images = {.folder = *folder.text ? folder.text : root};
@@ -135,7 +135,7 @@ static bool may_be_annotation(const char *path) {
     return may_be;
 }
 
-static bool holds_annotations(YocoReader *reader, const char *folder) {
+static bool holds_annotations(YocoDatasetReader *reader, const char *folder) {
     YocoStrings entries = {0};
     bool found = false;
     if (yoco_path_is_folder(folder))
@@ -146,7 +146,7 @@ static bool holds_annotations(YocoReader *reader, const char *folder) {
     return found;
 }
 
-bool yoco_read_voc(YocoReader *reader, const char *path) {
+bool yoco_read_voc(YocoDatasetReader *reader, const char *path) {
     bool is_set = yoco_path_has_extension(path, ".txt") && strstr(path, "ImageSets/");
     YocoPath root = is_set
                         ? yoco_path_format("%.*s", (int)(strstr(path, "ImageSets/") - path), path)

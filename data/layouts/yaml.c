@@ -9,7 +9,7 @@
 enum { MAX_PATHS = 1000 }; // of a split
 
 typedef struct {
-    YocoReader *reader;
+    YocoDatasetReader *reader;
     YocoPlace place;
     const char *key;
     int open_brackets;
@@ -129,7 +129,7 @@ static void read_lines(Yaml *yaml, YocoLines *lines) {
 }
 
 static void add_classes(Yaml *yaml) {
-    YocoReader *reader = yaml->reader;
+    YocoDatasetReader *reader = yaml->reader;
     YocoPlace place = yaml->place;
     if (!yaml->name_count)
         YOCO_STOP(reader, "%s: no 'names:' with the classes", place.file);
@@ -143,7 +143,7 @@ static void add_classes(Yaml *yaml) {
             YOCO_STOP(reader, "%s: class %zu has no name", place.file, i);
 }
 
-static void read_split(YocoReader *reader, YocoBase *base, const char *entry) {
+static void read_split(YocoDatasetReader *reader, YocoBase *base, const char *entry) {
     YocoPath path = yoco_base_resolve(base, entry);
     // Roboflow writes ../train/images for a folder that lies beside the file.
     if (!yoco_path_exists(path.text) && strncmp(entry, "../", 3) == 0) {
@@ -172,7 +172,7 @@ static void read_splits(Yaml *yaml) {
     yoco_strings_free(&chosen);
 }
 
-void yoco_read_yaml(YocoReader *reader, const char *path, bool names_only) {
+void yoco_read_yaml(YocoDatasetReader *reader, const char *path, bool names_only) {
     Yaml yaml = {reader, {path, 0}, "", .class_count = NAN};
     YocoLines lines = {0};
     yaml.names = yoco_allocate(YOCO_MAX_CLASSES, sizeof(char *), reader->error);

@@ -5,7 +5,7 @@
 
 #include "data/layouts/reader.h"
 
-void yoco_read_class_names(YocoReader *reader, const char *path) {
+void yoco_read_class_names(YocoDatasetReader *reader, const char *path) {
     if (yoco_path_is_yaml(path)) {
         yoco_read_yaml(reader, path, true);
         return;
@@ -25,7 +25,7 @@ static bool is_images_folder(const char *name, size_t length) {
            (length == 10 && strncmp(name, "JPEGImages", length) == 0);
 }
 
-void yoco_read_classes_near(YocoReader *reader, const char *folder) {
+void yoco_read_classes_near(YocoDatasetReader *reader, const char *folder) {
     if (reader->dataset->classes.count)
         return;
     // From a folder such as images/val, look upwards to the data set's root and no further.
@@ -77,7 +77,7 @@ static bool find_label_file(const char *image, YocoPath *path) {
     return false;
 }
 
-static void read_box(YocoReader *reader, YocoDraft *draft, char *line, YocoPlace place) {
+static void read_box(YocoDatasetReader *reader, YocoDraft *draft, char *line, YocoPlace place) {
     double values[5];
     for (size_t i = 0; i <= YOCO_COUNT(values); i++) {
         const char *word = yoco_text_word(&line);
@@ -105,7 +105,7 @@ static void read_box(YocoReader *reader, YocoDraft *draft, char *line, YocoPlace
     yoco_reader_label(reader, draft, (YocoLabel){box, (int)values[0], .area = NAN}, place);
 }
 
-void yoco_read_yolo_image(YocoReader *reader, const char *path, YocoPlace place) {
+void yoco_read_yolo_image(YocoDatasetReader *reader, const char *path, YocoPlace place) {
     YocoPath file;
     bool is_labelled = find_label_file(path, &file);
     reader->ok =
@@ -125,7 +125,7 @@ void yoco_read_yolo_image(YocoReader *reader, const char *path, YocoPlace place)
     yoco_lines_close(&lines);
 }
 
-static void note_labels_without_image(YocoReader *reader, const char *images_folder) {
+static void note_labels_without_image(YocoDatasetReader *reader, const char *images_folder) {
     YocoPath folder = under_labels(images_folder);
     YocoStrings entries = {0};
     if (strcmp(folder.text, images_folder) != 0 && yoco_path_is_folder(folder.text))
@@ -140,7 +140,7 @@ static void note_labels_without_image(YocoReader *reader, const char *images_fol
     yoco_strings_free(&entries);
 }
 
-void yoco_read_yolo_folder(YocoReader *reader, const char *folder) {
+void yoco_read_yolo_folder(YocoDatasetReader *reader, const char *folder) {
     YocoPath inner = yoco_path_find(folder, "images|Images|JPEGImages");
     const char *root = *inner.text ? inner.text : folder;
     YocoStrings splits = {0}, images = {0};
