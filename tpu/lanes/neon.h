@@ -61,17 +61,21 @@ INLINE Lanes lanes_rescale(Lanes value, LaneRatios ratios, bool keeps_negatives)
     return vrshlq_s32(keeps_negatives ? vsraq_n_s32(high, value, 31) : high, ratios.exponents);
 }
 
-// As assembly, this needs no compiler flag, so the compiler itself uses nothing that old CPUs lack.
-#if defined(__ARM_FEATURE_DOTPROD)
-#define WITH_DOT_PRODUCT ""
-#elif defined(__clang__)
-#define WITH_DOT_PRODUCT ".arch_extension dotprod\n\t"
+// With no flag for the extension, the compiler itself uses nothing that older CPUs lack. But then
+// clang will not assemble its name either, so the instruction is put together from its bits.
+#ifdef __ARM_FEATURE_DOTPROD
+#define SDOT "sdot %0.4s, %1.16b, %2.16b"
 #else
-#define WITH_DOT_PRODUCT ".arch armv8.2-a+dotprod\n\t"
+__asm__(
+    ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+    ".set .Lv\\n, \\n\n"
+    ".endr");
+#define SDOT ".inst 0x4e809400 + .L%0 + .L%1 * 0x20 + .L%2 * 0x10000"
 #endif
+
 INLINE Lanes dot(Lanes sums, Lanes bytes, Lanes weights) {
     Lanes values = veorq_s32(bytes, vreinterpretq_s32_u8(vdupq_n_u8(INPUT_OFFSET)));
-    __asm__(WITH_DOT_PRODUCT "sdot %0.4s, %1.16b, %2.16b" : "+w"(sums) : "w"(values), "w"(weights));
+    __asm__(SDOT : "+w"(sums) : "w"(values), "w"(weights));
     return sums;
 }
 
