@@ -12,7 +12,7 @@ shift_row() {
     shift 2
     for seed in 1 2 3; do
         train "shift-$name-$seed" --source "$out/clean" --arch "$leaky_nano" --augment plain \
-            --normalise none --size 96 --steps 1000 --seed $seed "$@"
+            --normalise none --size 160 --batch 8 --steps 1500 --rate 0.002 --seed $seed "$@"
         scores="$scores $(crater_ap50 "shift-$name-$seed" "$out/faded-test")"
     done
     row "$title" $scores
@@ -20,6 +20,6 @@ shift_row() {
 
 echo '| Training | Crater AP50 on faded images | Seeds |'
 echo '|---|---|---|'
-shift_row "Source only" source
+shift_row "YOCO" yoco --target "$out/faded/images" --sun 270 --lambda 0.1,0.1,0.1,0.1
 shift_row "Target in the batch, all λ at 0" zero --target "$out/faded/images" --sun 270 --lambda 0,0,0,0
-shift_row "YOCO" yoco --target "$out/faded/images" --sun 270 --lambda 0.1,0.3,0.3,1
+shift_row "Source only" source
