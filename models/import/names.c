@@ -19,7 +19,7 @@ bool yoco_darknet_names(const char *path, int count, YocoStrings *names, YocoErr
     if (!path)
         return number_classes(count, names, error);
     YocoDataset dataset = {0};
-    YocoReader reader = {.dataset = &dataset, .error = error, .ok = true};
+    YocoDatasetReader reader = {.dataset = &dataset, .error = error, .ok = true};
     yoco_read_class_names(&reader, path);
     yoco_index_free(&reader.classes);
     *names = dataset.classes;
