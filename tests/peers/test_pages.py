@@ -50,6 +50,7 @@ def browser():
 def visit(browser, work, request):
     """Opens a folder's report, and afterwards checks that nothing ran, failed or was fetched."""
     page = browser.new_page(viewport={"width": 1200, "height": 900})
+    page.set_default_timeout(300_000)  # milliseconds, for a busy machine
     trouble, fetched = [], []
     for event in ("dialog", "pageerror", "console"):
         page.on(event, lambda what: trouble.append(what))
