@@ -139,7 +139,7 @@ static void equation_4_equals_a_sum_by_hand(void) {
     description.heads[0] = (YocoHead){32, 1, {{16, 8}}, 1};
     YocoLabel label = {yoco_box_around(56, 16, 36, 18), .class_index = 1};
     YocoTruth truth = {YOCO_LOSS_PAPER, &description, &(YocoExample){.labels = &label, .count = 1},
-                       1, 0};
+                       .count = 1};
     YocoGraph graph = yoco_graph(1, 1);
     YocoNode *output = variable(&graph, (YocoShape){1, 1, 2, FIELDS});
     REQUIRE(output);
