@@ -99,7 +99,7 @@ static YocoModel *lifelike_model(const char *architecture, const YocoCpu *cpu, Y
         for (int c = 0; node->op == &yoco_add_op && c < node->shape.channels; c++)
             node->inputs[0]->inputs[0]->inputs[1]->parameter->values[c] *= 0.1f;
     }
-    YocoTruth truth = {YOCO_LOSS_PAPER, &model->description, &(YocoExample){0}, 1, 0};
+    YocoTruth truth = {YOCO_LOSS_PAPER, &model->description, &(YocoExample){0}, .count = 1};
     YocoPlanRequest request = {1, 256, 256, .loss = yoco_objective(model, &truth, NULL, 0).total};
     YocoPlan *plan = plan_with_images(model, cpu, &request, random);
     yoco_forward(plan);
