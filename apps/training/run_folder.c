@@ -123,8 +123,9 @@ static void write_fingerprint(YocoBuffer *json, const char *flag, Fingerprinting
     for (size_t i = 0; job.dataset && i < count; i++) {
         const YocoSample *sample = &job.dataset->samples[i];
         labels = with_number(labels, sample->sun);
-        for (const YocoLabel *label = sample->labels; label < sample->labels + sample->label_count;
-             label++, boxes++) {
+        boxes += sample->label_count;
+        for (size_t k = 0; k < sample->label_count; k++) {
+            const YocoLabel *label = &sample->labels[k];
             const double numbers[] = {label->box.x,      label->box.y,       label->box.width,
                                       label->box.height, label->class_index, label->is_crowd};
             for (size_t j = 0; j < YOCO_COUNT(numbers); j++)
