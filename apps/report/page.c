@@ -19,7 +19,7 @@ static const char STYLE[] =
     ".facts,.row{display:flex;flex-wrap:wrap;gap:12px 20px}\n"
     ".facts div{background:#f1f3f6;border-radius:6px;padding:8px 14px}\n"
     ".facts b{display:block;font-size:22px}\n"
-    ".scroll{overflow-x:auto}\n"
+    ".row>*{max-width:100%}.scroll{overflow-x:auto}\n"
     "table{border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:3px 10px;text-align:right;border-bottom:1px solid #e6e9ed;white-space:nowrap}\n"
     "tr>:first-child{text-align:left;white-space:normal;min-width:6em}\n"

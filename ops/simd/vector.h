@@ -50,9 +50,19 @@
 
 #ifndef HAS_BF16 // then these are never reached: see yoco_isa_has_bf16()
 #define HAS_BF16 false
-#define vector_dot_bf16 vector_multiply_add
-#define vector_store_bf16(to, value) vector_store((void *)(to), value)
-#define vector_store_bf16_half(to, value, second) ((void)(second), vector_store(to, value))
+
+INLINE Vector vector_dot_bf16(Vector a, Vector b, Vector c) {
+    return vector_multiply_add(a, b, c);
+}
+
+INLINE void vector_store_bf16(void *to, Vector value) {
+    vector_store(to, value);
+}
+
+INLINE void vector_store_bf16_half(float *to, Vector value, bool second) {
+    (void)second;
+    vector_store(to, value);
+}
 #endif
 
 // For a loop over `left` more floats: a whole vector if there is one, else what remains.
