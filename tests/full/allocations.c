@@ -25,6 +25,8 @@ static YocoStrings targets;
 static YocoModel *model;
 static YocoTrainer *trainer;
 
+static bool may_recover; // the job checks its own result, and may succeed all the same
+
 static void fail_each_allocation(bool (*job)(void)) {
     for (long number = 1;; number++) {
         error.message[0] = '\0';
@@ -35,7 +37,7 @@ static void fail_each_allocation(bool (*job)(void)) {
             CHECK(ok && number > 1);
             return;
         }
-        if (ok || !strstr(error.message, "out of memory"))
+        if (ok ? !may_recover : !strstr(error.message, "out of memory"))
             check_failed(__FILE__, __LINE__, "allocation %ld %s", number,
                          ok ? "failed unnoticed" : "gave the wrong message");
     }
@@ -70,7 +72,7 @@ JOB(simulating) {
 
 JOB(reading_each_layout) {
     static const char *const paths[] = {"source", "coco.json", "voc", "keras/list.txt",
-                                        "source/data.yaml"};
+                                        "yaml/data.yaml"};
     for (size_t i = 0; i < YOCO_COUNT(paths); i++) {
         YocoDataset dataset;
         if (!yoco_dataset_read(paths[i], &dataset, &error))
@@ -176,9 +178,9 @@ JOB(embedding) {
 JOB(starting_from_weights) {
     YocoPretrained file;
     YocoBuffer not_loaded = {0};
-    if (!yoco_pretrained_open("model.safetensors", &file, &error))
-        return false;
-    YocoModel *started = yoco_pretrained_model(&file, model, 0, NULL, &not_loaded, &error);
+    YocoModel *started = yoco_pretrained_open("model.safetensors", &file, &error)
+                             ? yoco_pretrained_model(&file, model, 0, NULL, &not_loaded, &error)
+                             : NULL;
     bool ok = started != NULL;
     yoco_model_free(started);
     yoco_buffer_free(&not_loaded);
@@ -212,7 +214,9 @@ int main(void) {
     REQUIRE(begin_training(&model, &trainer) && yoco_trainer_step(trainer, &error));
     RUN(starting_threads);
     RUN(simulating);
+    may_recover = true; // from a failed look at a file to tell the layout
     RUN(reading_each_layout);
+    may_recover = false;
     RUN(reading_each_image_format);
     RUN(exporting_labels);
     RUN(scoring_a_file);

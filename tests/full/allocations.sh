@@ -4,7 +4,7 @@
 make_inputs() {
     make_data && tiny run --steps 1 && mkdir keras && cp -R source/images formats &&
         yoco convert source --out coco.json && yoco convert source --out voc --to voc &&
-        yoco convert source --out keras/list.txt && yoco convert source --out source/data.yaml &&
+        yoco convert source --out keras/list.txt && yoco convert source --out yaml/data.yaml &&
         yoco detect --model run/best.safetensors source/images --conf 0 --max-det 9 --json found.json
 }
 check "the inputs are made" make_inputs
@@ -19,9 +19,10 @@ if needs "the library with failing allocations" clang; then
     "$BUILD/asan/tests/full/allocations" || echo "FAIL the library's jobs crashed or leaked"
 fi
 
-# survives WORDS...: the command, which writes only into ./out, says "out of memory" and ends with
-# status 1 whichever allocation fails. It leaves no part of a file.
+# survives WORDS...: whichever allocation fails, the command says "out of memory" and ends with
+# status 1, or else writes what it always does into ./out. It leaves no part of a file.
 survives() {
+    rm -rf out whole && mkdir out && yoco "$@" --threads 1 && mv out whole || return
     number=0
     while number=$((number + 1)); do
         rm -rf out && mkdir out
@@ -29,8 +30,9 @@ survives() {
         ending="$? $said"
         case $ending in
         "1 "*"on purpose"*"out of memory"*) ;;
-        *"on purpose"*) echo "allocation $number: status $ending" && return 1 ;;
-        *) echo "$ending" && [ "${ending%% *}" = 0 ] && [ $number -gt 1 ] && return || return 1 ;;
+        "0 "*"on purpose"*) diff -r whole out || { echo "allocation $number" && return 1; } ;;
+        "0 "*) [ $number -gt 1 ] && return || return 1 ;;
+        *) echo "allocation $number: status $ending" && return 1 ;;
         esac
         for file in out/.*.partial out/*/.*.partial; do
             [ ! -e "$file" ] || { echo "allocation $number left $file" && return 1; }
