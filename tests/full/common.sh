@@ -39,7 +39,7 @@ emulator_of() { echo "qemu-${1%hf}"; }
 
 # gives_digests FOLDER RUNNER FLAGS...: the program built in FOLDER gives the recorded bytes.
 gives_digests() (
-    BUILD=$1 RUNNER=$2
+    export BUILD="$1" RUNNER="$2"
     shift 2
     rm -rf digests && mkdir digests && cd digests &&
         sh "$SOURCE/tests/trust/print_digests.sh" "$@" >digests.txt &&

@@ -8,7 +8,8 @@ TINY='yolov3 widths 4 4 4 4 4 4 blocks 0 0 0 0 0 heads 4 4 4 pairs 1 slope 0'
 # make_data FLAGS...: a labelled set in ./source, and images to adapt to in ./target/images.
 make_data() {
     yoco simulate --out source --count 6 --size 64 "$@" 2>simulate.log &&
-        yoco simulate --out target --count 3 --size 64 --world moon "$@" 2>simulate.log
+        yoco simulate --out target --count 3 --size 64 --world moon "$@" 2>simulate.log ||
+        { cat simulate.log >&2 && return 1; }
 }
 
 LAUNCH=
