@@ -128,7 +128,7 @@ static void vary_colour(float *input, size_t pixels, int channels, YocoRandom *r
     for (float *pixel = input; pixel < input + pixels * channels; pixel += channels) {
         float old[3] = {pixel[0], pixel[1 % channels], pixel[2 % channels]};
         float grey = (old[0] + old[1] + old[2]) / 3;
-        for (int c = 0; c < channels; c++) {
+        for (int c = 0; c < channels && c < 3; c++) {
             float changed = value * (grey + along * (old[c] - grey) +
                                      round * (old[(c + 2) % 3] - old[(c + 1) % 3]));
             pixel[c] = changed < 0 ? 0 : changed > 1 ? 1 : changed; // keeps NaN

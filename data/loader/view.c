@@ -144,8 +144,8 @@ void yoco_normalise(YocoNormalisation kind, float *input, size_t pixels, int cha
         measure(input, count, &mean, &deviation);
     for (int c = 0; c < channels; c++) {
         if (kind == YOCO_NORMALISE_IMAGENET) {
-            mean = imagenet_mean[c];
-            deviation = imagenet_deviation[c];
+            mean = imagenet_mean[c % 3];
+            deviation = imagenet_deviation[c % 3];
         }
         float scale = 1 / deviation;
         for (size_t i = (size_t)c; i < count; i += (size_t)channels)

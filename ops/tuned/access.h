@@ -147,6 +147,8 @@ INLINE void end_writing(const Writing *writing) {
     }
 }
 
+// The analyser does not follow the unrolled loops that fill `in`.
+// NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign,clang-analyzer-core.CallAndMessage)
 // out = matrix * in, or its transpose's. With a constant matrix, zeros and ones cost nothing.
 INLINE void apply_matrix(const YocoSchemeMatrix matrix, bool transposed, const Vector *in,
                          int in_count, Vector *out, int out_count) {
@@ -172,5 +174,6 @@ INLINE void apply_matrix(const YocoSchemeMatrix matrix, bool transposed, const V
         out[i] = sum;
     }
 }
+// NOLINTEND(clang-analyzer-core.uninitialized.Assign,clang-analyzer-core.CallAndMessage)
 
 #endif

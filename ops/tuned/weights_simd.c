@@ -1,4 +1,6 @@
 // Between a layer's weights [size,size,C,filters] and the panels that the products use.
+#include <string.h>
+
 #include "ops/tuned/access.h"
 
 enum { MOST_TAPS = 3 };
@@ -62,6 +64,9 @@ static void pack_forward(const YocoWeightBlock *block, const float *weights, con
 static void pack_backward(const YocoWeightBlock *block, const float *weights) {
     enum { WIDEST_PANEL = 4 * YOCO_WIDEST_VECTOR };
     float turned[MOST_TAPS * MOST_TAPS][YOCO_WIDEST_VECTOR][WIDEST_PANEL];
+#ifdef __clang_analyzer__ // it cannot see that pack_block reads only what the loops below write
+    memset(turned, 0, sizeof turned);
+#endif
     const YocoConvolution *layer = block->layer;
     size_t channels = (size_t)layer->input.channels, first = block->first_column;
     size_t columns = YOCO_MIN(block->panels.panel, channels - first);
