@@ -8,7 +8,7 @@
 # Findings land in $(BUILD)/fuzz/findings. Turn each into a regular test.
 FUZZ_SECONDS ?= 300
 FUZZ_CC ?= clang
-FUZZ_CFLAGS = -O1 -g -DYOCO_SMALL_CODE -fsanitize=fuzzer-no-link,address,undefined \
+FUZZ_CFLAGS = -O1 -g -fsanitize=fuzzer-no-link,address,undefined \
               -fno-sanitize-recover=all
 FUZZ_TARGETS = $(call chosen,$(basename $(sort $(wildcard tests/fuzz/fuzz_*.c))))
 
