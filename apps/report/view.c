@@ -2,7 +2,9 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
+#include "apps/command.h"
 #include "apps/pictures.h"
 #include "apps/report/page.h"
 
@@ -17,8 +19,12 @@ View view_begin(YocoBuffer *page, const char *path, int width, int height, int s
     View view = open_view(page, width, height, page->size); // no other view starts here
     YocoError error;
     YocoImage copy;
-    if (!thumbnail_read(path, side, &copy, &error))
+    if (!thumbnail_read(path, side, &copy, &error)) {
+        // An image that cannot be read leaves a plain background, but a lack of memory is a
+        // failure.
+        require(!strstr(error.message, "out of memory"), &error);
         return view;
+    }
     yoco_buffer_print(page, "<image id=i%zu width=%d height=%d preserveAspectRatio=none href=\"",
                       view.id, width, height);
     page_image_address(page, &copy);
