@@ -28,7 +28,7 @@ FLAGS_avx512 = -DYOCO_SIMD_AVX512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -ma
                -mfma -mprfchw
 FLAGS_neon = -DYOCO_SIMD_NEON
 
-sources = $(sort $(wildcard $(foreach folder,$(1),$(folder)/*.c $(folder)/*/*.c)))
+sources = $(sort $(wildcard $(foreach folder,$(1),$(folder)/*.c $(folder)/*/*.c $(folder)/*/*/*.c)))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(filter-out %_simd.c,$(1))) \
           $(foreach isa,$(ISAS),$(patsubst %.c,$(BUILD)/objects/%.$(isa).o,$(filter %_simd.c,$(1))))
 
@@ -76,4 +76,4 @@ clean:
 	rm -rf $(BUILD)
 
 include $(wildcard models/*/*.mk apps/*.mk apps/*/*.mk tests/*.mk tests/*/*.mk)
--include $(wildcard $(BUILD)/objects/*/*.d $(BUILD)/objects/*/*/*.d)
+-include $(wildcard $(BUILD)/objects/*/*.d $(BUILD)/objects/*/*/*.d $(BUILD)/objects/*/*/*/*.d)

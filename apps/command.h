@@ -2,8 +2,8 @@
 #ifndef YOCO_APPS_COMMAND_H
 #define YOCO_APPS_COMMAND_H
 
-#include "ops/base/cpu.h"
 #include "ops/base/file.h"
+#include "ops/threads/cpu.h"
 
 #define YOCO_VERSION "0.1.0"
 

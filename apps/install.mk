@@ -6,7 +6,7 @@ VERSION := $(shell sed -n 's/^.define YOCO_VERSION "\(.*\)"/\1/p' apps/command.h
 # Before 1.0 each minor version may change the structs in the headers, so it is part of the name.
 SONAME := libyoco.so.$(basename $(VERSION))
 LIBRARY_FOLDERS := $(wildcard ops cluster data autograd nn models tpu)
-HEADERS := $(wildcard $(foreach folder,$(LIBRARY_FOLDERS),$(folder)/*.h $(folder)/*/*.h))
+HEADERS := $(wildcard $(foreach folder,$(LIBRARY_FOLDERS),$(folder)/*.h $(folder)/*/*.h $(folder)/*/*/*.h))
 DISTRIBUTED := $(wildcard Makefile LICENSE *.md *.toml yoco.h .ci .clang-format .clang-tidy \
                           .gitignore apps docs tests) $(LIBRARY_FOLDERS)
 

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "ops/base/cpu.h"
+#include "ops/threads/cpu.h"
 
 // In bytes.
 size_t yoco_cluster_workspace_size(int count, int length);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "data/text/json.h"
-#include "ops/base/maths.h"
+#include "ops/numbers/maths.h"
 
 const char *const yoco_fit_names[] = {"native", "letterbox", "stretch", NULL};
 const char *const yoco_normalisation_names[] = {"none", "image", "imagenet", NULL};

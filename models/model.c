@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "autograd/operations/spatial.h"
-#include "models/import/darknet.h"
+#include "models/darknet/darknet.h"
 #include "models/network/yolov3.h"
 #include "nn/layers.h"
 

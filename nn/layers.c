@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "ops/base/random.h"
+#include "ops/numbers/random.h"
 
 // The running statistics average over the last ten batches or so.
 static const float STATISTICS_RATE = 0.1f;

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "ops/base/maths.h"
 #include "ops/base/memory.h"
 #include "ops/layers.h"
+#include "ops/numbers/maths.h"
 
 static bool allocate_moments(YocoMoments *moments, const YocoParameter *parameter, bool averages,
                              YocoError *error) {

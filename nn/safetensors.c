@@ -7,7 +7,7 @@
 #include "ops/base/cursor.h"
 #include "ops/base/file.h"
 #include "ops/base/memory.h"
-#include "ops/base/random.h"
+#include "ops/numbers/random.h"
 
 enum { LONGEST_HEADER = 8 << 20, LONGEST_NAME = 256 };
 

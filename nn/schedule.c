@@ -1,6 +1,6 @@
 #include "nn/schedule.h"
 
-#include "ops/base/maths.h"
+#include "ops/numbers/maths.h"
 
 double yoco_cosine_schedule(double progress, double warm_up) {
     if (progress < warm_up)

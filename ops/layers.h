@@ -3,8 +3,8 @@
 #ifndef YOCO_OPS_LAYERS_H
 #define YOCO_OPS_LAYERS_H
 
-#include "ops/base/cpu.h"
 #include "ops/tensor.h"
+#include "ops/threads/cpu.h"
 
 // Nearest neighbour: [N,H,W,C] to [N,H*factor,W*factor,C].
 void yoco_upsample_forward(const YocoCpu *cpu, YocoShape shape, int factor, const float *input,

@@ -8,8 +8,8 @@
 #ifndef YOCO_OPS_PIXELS_H
 #define YOCO_OPS_PIXELS_H
 
-#include "ops/base/cpu.h"
 #include "ops/tensor.h"
+#include "ops/threads/cpu.h"
 
 // With z from `data`, a reader gives
 //     z                                     by default;

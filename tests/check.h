@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ops/base/cpu.h"
 #include "ops/base/memory.h"
-#include "ops/base/random.h"
+#include "ops/numbers/random.h"
+#include "ops/threads/cpu.h"
 
 // For the calls under test. A failed check prints its message.
 extern YocoError error;

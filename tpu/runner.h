@@ -7,8 +7,8 @@
 #ifndef YOCO_TPU_RUNNER_H
 #define YOCO_TPU_RUNNER_H
 
-#include "ops/base/cpu.h"
 #include "ops/tensor.h"
+#include "ops/threads/cpu.h"
 #include "tpu/tflite.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 // The int8 runner on a whole .tflite, from int8 input to int8 outputs.
 #include "apps/bench/int8.h"
 
-#include "apps/networks.h"
+#include "apps/files/networks.h"
 
 static void run_once(void *runner) {
     yoco_runner_run(runner);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "apps/bench/bench.h"
-#include "apps/profile.h"
+#include "apps/terminal/profile.h"
 #include "autograd/operations.h"
 #include "models/network/objective.h"
 #include "nn/optimiser.h"

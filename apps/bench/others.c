@@ -9,7 +9,7 @@
 #include "cluster/cluster.h"
 #include "data/metrics/score.h"
 #include "data/simulator/simulator.h"
-#include "ops/base/random.h"
+#include "ops/numbers/random.h"
 
 enum { TILE = 416 };
 

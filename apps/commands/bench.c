@@ -8,7 +8,7 @@
 #include "apps/bench/int8.h"
 #include "data/text/json.h"
 #include "ops/base/memory.h"
-#include "ops/base/random.h"
+#include "ops/numbers/random.h"
 
 bool bench_wants(const Bench *bench, const char *name) {
     for (size_t i = 0; i < bench->filters->count; i++)

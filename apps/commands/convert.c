@@ -1,9 +1,9 @@
 // yoco convert: the format to write tells what kind of thing is converted.
 #include <string.h>
 
-#include "apps/commands/convert_dataset.h"
-#include "apps/commands/convert_image.h"
-#include "apps/commands/convert_model.h"
+#include "apps/convert/dataset.h"
+#include "apps/convert/image.h"
+#include "apps/convert/model.h"
 
 typedef enum { IMAGE, DATASET, MODEL } Kind;
 

@@ -3,14 +3,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "apps/networks.h"
-#include "apps/output_names.h"
-#include "apps/pictures.h"
-#include "apps/profile.h"
-#include "apps/progress.h"
-#include "apps/read_ahead.h"
+#include "apps/files/networks.h"
+#include "apps/files/output_names.h"
+#include "apps/files/pictures.h"
+#include "apps/files/read_ahead.h"
+#include "apps/page/page.h"
 #include "apps/report/detections.h"
-#include "apps/report/page.h"
+#include "apps/terminal/profile.h"
+#include "apps/terminal/progress.h"
 
 typedef struct {
     const char *model, *out, *json, *csv, *labels;

@@ -1,14 +1,14 @@
 // yoco eval: COCO's scores for a model, or for a file of detections, on a labelled data set.
 #include <math.h>
 
-#include "apps/datasets.h"
-#include "apps/networks.h"
-#include "apps/output_names.h"
-#include "apps/progress.h"
+#include "apps/files/datasets.h"
+#include "apps/files/networks.h"
+#include "apps/files/output_names.h"
+#include "apps/page/page.h"
 #include "apps/report/evaluation.h"
-#include "apps/report/page.h"
-#include "apps/scores.h"
-#include "data/labels/results.h"
+#include "apps/terminal/progress.h"
+#include "apps/terminal/scores.h"
+#include "data/results/results.h"
 
 typedef struct {
     const char *data, *model, *detections, *json, *out;

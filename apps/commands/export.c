@@ -2,10 +2,10 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "apps/commands/inspect_tflite.h"
-#include "apps/networks.h"
-#include "apps/output_names.h"
-#include "apps/progress.h"
+#include "apps/files/networks.h"
+#include "apps/files/output_names.h"
+#include "apps/inspect/tflite.h"
+#include "apps/terminal/progress.h"
 #include "tpu/quantiser.h"
 
 typedef struct {

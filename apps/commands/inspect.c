@@ -1,9 +1,9 @@
 // yoco inspect: the path tells what kind of thing is described.
-#include "apps/commands/inspect_dataset.h"
-#include "apps/commands/inspect_image.h"
-#include "apps/commands/inspect_model.h"
-#include "apps/commands/inspect_tflite.h"
-#include "apps/networks.h"
+#include "apps/files/networks.h"
+#include "apps/inspect/dataset.h"
+#include "apps/inspect/image.h"
+#include "apps/inspect/model.h"
+#include "apps/inspect/tflite.h"
 
 static int run(int count, char **words) {
     const char *sheet = NULL;

@@ -2,10 +2,10 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "apps/networks.h"
-#include "apps/output_names.h"
+#include "apps/files/networks.h"
+#include "apps/files/output_names.h"
+#include "apps/page/page.h"
 #include "apps/report/descent.h"
-#include "apps/report/page.h"
 #include "data/text/json.h"
 
 enum { LONGEST_SIDE = 4096 };

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "apps/networks.h"
-#include "apps/output_names.h"
-#include "data/image/npy.h"
+#include "apps/files/networks.h"
+#include "apps/files/output_names.h"
+#include "data/codecs/npy.h"
 
 static void write_output(const char *folder, int index, YocoSampleType type, YocoShape shape,
                          void *values, const char *input_path) {

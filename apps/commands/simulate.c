@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "apps/command.h"
-#include "apps/progress.h"
+#include "apps/terminal/progress.h"
 #include "data/simulator/simulator.h"
 
 // Six digits keep the files' names in the order of their numbers.

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "apps/datasets.h"
+#include "apps/files/datasets.h"
 #include "apps/training/loop.h"
 #include "apps/training/start.h"
 #include "nn/layers.h"

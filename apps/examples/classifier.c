@@ -5,7 +5,7 @@
 #include <autograd/plan.h>
 #include <nn/layers.h>
 #include <nn/optimiser.h>
-#include <ops/base/random.h>
+#include <ops/numbers/random.h>
 
 enum { BATCH = 256, STEPS = 300 };
 

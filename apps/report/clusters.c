@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "apps/command.h"
-#include "apps/report/page.h"
+#include "apps/page/page.h"
 #include "models/network/group_means.h"
 
 enum { SOURCE, TARGET, DOMAINS, MOST_GROUPS = 5 };

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "apps/report/page.h"
-#include "apps/report/view.h"
+#include "apps/page/page.h"
+#include "apps/page/view.h"
 
 // The frames share a budget of pixels and boxes, so a longer descent gets smaller pictures.
 enum { MOST_FRAMES = 2000, MOST_PIXELS = 12000000, MOST_BOXES = 60000, LARGEST_SIDE = 600 };

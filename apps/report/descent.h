@@ -2,7 +2,7 @@
 #ifndef YOCO_APPS_REPORT_DESCENT_H
 #define YOCO_APPS_REPORT_DESCENT_H
 
-#include "apps/report/chart.h"
+#include "apps/page/chart.h"
 #include "models/landing/lander.h"
 
 typedef enum { SAFE, NO_SAFE_SITE, UNUSABLE, VERDICTS } Verdict;

@@ -1,9 +1,9 @@
 #include "apps/report/detections.h"
 
 #include "apps/command.h"
-#include "apps/report/chart.h"
-#include "apps/report/page.h"
-#include "apps/report/view.h"
+#include "apps/page/chart.h"
+#include "apps/page/page.h"
+#include "apps/page/view.h"
 
 enum { MOST_PICTURES = 24, MOST_ROWS = 5000, SIDE = 320 };
 

@@ -2,7 +2,7 @@
 #ifndef YOCO_APPS_REPORT_DETECTIONS_H
 #define YOCO_APPS_REPORT_DETECTIONS_H
 
-#include "data/labels/results.h"
+#include "data/results/results.h"
 
 enum { SCORE_BINS = 20 };
 

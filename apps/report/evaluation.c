@@ -3,11 +3,11 @@
 #include <math.h>
 
 #include "apps/command.h"
-#include "apps/report/chart.h"
-#include "apps/report/page.h"
-#include "apps/report/view.h"
-#include "data/labels/results.h"
+#include "apps/page/chart.h"
+#include "apps/page/page.h"
+#include "apps/page/view.h"
 #include "data/metrics/match.h"
+#include "data/results/results.h"
 #include "models/detection/detector.h"
 
 enum { EXAMPLES = 6, SIDE = 416 };

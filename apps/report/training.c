@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "apps/command.h"
-#include "apps/report/chart.h"
+#include "apps/page/chart.h"
+#include "apps/page/page.h"
 #include "apps/report/clusters.h"
 #include "apps/report/evaluation.h"
-#include "apps/report/page.h"
-#include "data/labels/results.h"
+#include "data/results/results.h"
 #include "models/detection/detector.h"
 #include "nn/layers.h"
 

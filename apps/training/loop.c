@@ -6,10 +6,10 @@
 #include <string.h>
 
 #include "apps/command.h"
-#include "apps/profile.h"
-#include "apps/progress.h"
 #include "apps/report/training.h"
-#include "ops/base/random.h"
+#include "apps/terminal/profile.h"
+#include "apps/terminal/progress.h"
+#include "ops/numbers/random.h"
 
 static volatile sig_atomic_t interrupted;
 

@@ -1,7 +1,7 @@
 // Ops that treat each value on its own: leaky ReLU, sums, dropout and gradient reversal.
 #include "autograd/operations.h"
-#include "ops/base/random.h"
 #include "ops/layers.h"
+#include "ops/numbers/random.h"
 
 static bool same_shape(YocoNode *node, const YocoRun *run, YocoError *error) {
     (void)run;

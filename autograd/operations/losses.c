@@ -1,7 +1,7 @@
 // Cross-entropy losses. Both take logits, not probabilities: that avoids log(0), and leaves the
 // simplest of gradients, the probability minus the target.
 #include "autograd/operations.h"
-#include "ops/base/maths.h"
+#include "ops/numbers/maths.h"
 
 enum { LOGITS, TARGETS };
 

@@ -1,7 +1,7 @@
 // A .npy file is a signature, a Python dictionary as text, and then the values:
 //
 //     {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), }
-#include "data/image/npy.h"
+#include "data/codecs/npy.h"
 
 #include <ctype.h>
 

@@ -1,4 +1,4 @@
-#include "data/image/draw.h"
+#include "data/draw/draw.h"
 
 #include <math.h>
 

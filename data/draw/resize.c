@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "data/image/draw.h"
+#include "data/draw/draw.h"
 #include "ops/base/memory.h"
 
 // Old pixels `first` to `last`. Those between the two ends weigh 1.

@@ -6,7 +6,7 @@
 #include "data/image/image.h"
 #include "data/labels/export.h"
 #include "data/labels/paths.h"
-#include "data/labels/results.h"
+#include "data/results/results.h"
 #include "data/text/csv.h"
 #include "data/text/xml.h"
 

@@ -2,7 +2,7 @@
 #include "data/labels/index.h"
 
 #include "ops/base/memory.h"
-#include "ops/base/random.h"
+#include "ops/numbers/random.h"
 
 static YocoIndexSlot *find_slot(const YocoIndex *index, YocoKey key) {
     for (size_t place = (size_t)yoco_hash(0, key.bytes, key.size);; place++) {

@@ -1,6 +1,6 @@
 #include "data/loader/augment.h"
 
-#include "ops/base/maths.h"
+#include "ops/numbers/maths.h"
 
 // Users know the sun only roughly, so the network also sees it this many degrees further off.
 static const double SUN_DOUBT = 20;

@@ -3,7 +3,7 @@
 #define YOCO_DATA_AUGMENT_H
 
 #include "data/loader/view.h"
-#include "ops/base/random.h"
+#include "ops/numbers/random.h"
 
 typedef enum {
     YOCO_AUGMENT_NONE,    // the middle of the picture, for validation

@@ -8,7 +8,7 @@
 
 #include "data/labels/dataset.h"
 #include "data/loader/augment.h"
-#include "ops/base/pool.h"
+#include "ops/threads/pool.h"
 
 typedef struct {
     const YocoSample *samples; // borrowed

@@ -3,7 +3,7 @@
 #define YOCO_DATA_METRICS_COCO_H
 
 #include "data/labels/dataset.h"
-#include "ops/base/pool.h"
+#include "ops/threads/pool.h"
 
 // A detector that is to be scored reports everything from this confidence up.
 #define YOCO_SCORE_FLOOR 0.001

@@ -3,7 +3,7 @@
 // A fresh simple crater is a bowl a fifth as deep as it is wide, under a rim a fifth as high as
 // that. A large one collapses into terraces around a flat floor and a central peak. With age the
 // slopes relax and the crest rounds off, or sediment fills the bowl and leaves only a ring.
-#include "data/simulator/noise.h"
+#include "data/simulator/kernels/noise.h"
 #include "data/simulator/scene.h"
 
 YocoCraterStyle yoco_crater_style(YocoRandom *random, bool moon) {

@@ -3,7 +3,7 @@
 // larger, and smooths all that is much smaller: small things are worn away fast, and so are young.
 #include <string.h>
 
-#include "data/simulator/noise.h"
+#include "data/simulator/kernels/noise.h"
 #include "data/simulator/scene.h"
 
 enum { MOST_LANDFORMS = 5, DUNE_OCTAVE = 32 };

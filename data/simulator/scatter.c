@@ -1,5 +1,5 @@
 // Where objects go: one anywhere in view, or a whole population with a power law of sizes.
-#include "data/simulator/noise.h"
+#include "data/simulator/kernels/noise.h"
 #include "data/simulator/scene.h"
 
 YocoFrame yoco_place_frame(YocoPlace place, YocoRandom *random) {

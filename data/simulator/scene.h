@@ -12,10 +12,10 @@
 #ifndef YOCO_DATA_SIMULATOR_SCENE_H
 #define YOCO_DATA_SIMULATOR_SCENE_H
 
-#include "data/simulator/kernels.h"
+#include "data/simulator/kernels/kernels.h"
 #include "data/simulator/simulator.h"
-#include "ops/base/maths.h"
-#include "ops/base/random.h"
+#include "ops/numbers/maths.h"
+#include "ops/numbers/random.h"
 
 #define YOCO_DEGREE (YOCO_PI / 180)
 

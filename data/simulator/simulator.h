@@ -5,7 +5,7 @@
 
 #include "data/image/image.h"
 #include "data/labels/box.h"
-#include "ops/base/cpu.h"
+#include "ops/threads/cpu.h"
 
 enum { YOCO_SCENE_SMALLEST = 32, YOCO_SCENE_LARGEST = 4096 };
 

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "data/labels/results.h"
+#include "data/results/results.h"
 #include "models/detection/suppress.h"
-#include "ops/base/maths.h"
+#include "ops/numbers/maths.h"
 
 static const double SUPPRESSION_OVERLAP = 0.45;
 // Detections below this say nothing about the sun; with this much evidence, the search is over.

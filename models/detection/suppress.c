@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "ops/base/random.h"
+#include "ops/numbers/random.h"
 
 static bool ranks_after(const YocoDetection *a, const YocoDetection *b) {
     return a->score != b->score ? a->score < b->score : a->class_index > b->class_index;

@@ -3,7 +3,7 @@
 #ifndef YOCO_MODELS_PRETRAINED_H
 #define YOCO_MODELS_PRETRAINED_H
 
-#include "models/import/weights.h"
+#include "models/darknet/weights.h"
 
 typedef enum { YOCO_FROM_MODEL, YOCO_FROM_DARKNET, YOCO_FROM_TIMM } YocoOrigin;
 

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "models/network/assignment.h"
-#include "ops/base/maths.h"
 #include "ops/layers.h"
+#include "ops/numbers/maths.h"
 
 // One prediction and what it should be.
 typedef struct {

@@ -1,8 +1,8 @@
 // The end of a period: the loss and the scores on images that training never sees.
 #include "models/training/trainer.h"
 
-#include "data/labels/results.h"
 #include "data/metrics/score.h"
+#include "data/results/results.h"
 #include "models/detection/detector.h"
 
 bool yoco_trainer_period_is_over(const YocoTrainer *trainer) {

@@ -10,7 +10,7 @@
 #ifndef YOCO_OPS_DISPATCH_H
 #define YOCO_OPS_DISPATCH_H
 
-#include "ops/base/cpu.h"
+#include "ops/threads/cpu.h"
 
 #if defined(YOCO_SIMD_AVX512)
 #define YOCO_SIMD_NAME(name) name##_avx512

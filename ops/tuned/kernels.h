@@ -6,7 +6,7 @@
 #include "ops/base/memory.h"
 #include "ops/convolution.h"
 #include "ops/simd/dispatch.h"
-#include "ops/tuned/schemes.h"
+#include "ops/tuned/convolution/schemes.h"
 
 enum { YOCO_WIDEST_VECTOR = 16, YOCO_HALF_VECTOR = 8 };
 

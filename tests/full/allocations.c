@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "data/labels/export.h"
-#include "data/labels/results.h"
 #include "data/metrics/score.h"
+#include "data/results/results.h"
 #include "data/simulator/simulator.h"
 #include "models/detection/detector.h"
 #include "models/import/pretrained.h"

@@ -1,7 +1,7 @@
 // Reads any bytes as COCO annotations and as COCO results, and scores one against the other.
 #include "tests/fuzz/datasets.h"
 
-#include "data/labels/results.h"
+#include "data/results/results.h"
 
 static const char truth[] =
     "{\"images\": [{\"id\": 1, \"file_name\": \"1.png\", \"width\": 10, \"height\": 5}], "

@@ -1,5 +1,5 @@
 // NumPy arrays.
-#include "data/image/npy.h"
+#include "data/codecs/npy.h"
 #include "tests/fuzz/image.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

@@ -1,5 +1,5 @@
 // Loads any bytes as Darknet weights. If they are accepted, the first layer at least was filled.
-#include "models/import/weights.h"
+#include "models/darknet/weights.h"
 #include "tests/fuzz/models.h"
 
 int LLVMFuzzerInitialize(const int *count, char ***words) {

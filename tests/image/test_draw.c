@@ -1,5 +1,5 @@
 // Drawing and resizing.
-#include "data/image/draw.h"
+#include "data/draw/draw.h"
 #include "tests/image/ramp.h"
 
 static const YocoColour red = {200, 0, 0};

@@ -1,6 +1,6 @@
 // Every format: sound files, damaged files and headers that lie.
+#include "data/codecs/npy.h"
 #include "data/compress/checksum.h"
-#include "data/image/npy.h"
 #include "tests/image/ramp.h"
 
 static const struct {

@@ -2,7 +2,7 @@
 #ifndef YOCO_TESTS_NETWORKS_H
 #define YOCO_TESTS_NETWORKS_H
 
-#include "models/import/darknet.h"
+#include "models/darknet/darknet.h"
 #include "ops/base/cursor.h"
 
 // One line here is one layer. The comments give the number of its first line in the text.

@@ -1,5 +1,5 @@
 // Detections in files.
-#include "data/labels/results.h"
+#include "data/results/results.h"
 #include "tests/labels/fixtures.h"
 
 static YocoDetections *found;

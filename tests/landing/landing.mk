@@ -3,6 +3,6 @@
 landing-score: $(BUILD)/landing-score
 	$(RUNNER) $< $(ARGS)
 
-$(BUILD)/landing-score: $(call objects,tests/landing/score.c apps/command.c apps/networks.c \
-                                       apps/progress.c) $(BUILD)/libyoco.a
+$(BUILD)/landing-score: $(call objects,tests/landing/score.c apps/command.c apps/files/networks.c \
+                                       apps/terminal/progress.c) $(BUILD)/libyoco.a
 	@$(LINK) $^ -lm -o $@

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "apps/networks.h"
-#include "apps/progress.h"
+#include "apps/files/networks.h"
+#include "apps/terminal/progress.h"
 #include "data/simulator/simulator.h"
 #include "models/landing/lander.h"
 

@@ -1,7 +1,7 @@
 // The hazard map against a plain search, frames that must never be safe, and following the sun.
 #include "data/simulator/simulator.h"
 #include "models/landing/lander.h"
-#include "ops/base/maths.h"
+#include "ops/numbers/maths.h"
 #include "tests/check.h"
 
 enum { SIZE = 160, AREA = SIZE * SIZE };

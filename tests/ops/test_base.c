@@ -1,7 +1,7 @@
 // Errors, files, random numbers, our own maths against libm's, and the pool.
 #include "ops/base/cursor.h"
 #include "ops/base/file.h"
-#include "ops/base/maths.h"
+#include "ops/numbers/maths.h"
 #include "tests/check.h"
 
 static void maths_agrees_with_libm(void) {

@@ -1,7 +1,7 @@
 // Usage: backbone INIT INPUT.npy OUTPUT.npy. Starts a YOLOv3 from INIT as `train --init` does, and
 // writes its backbone's last map for an input [1,H,W,3] that runs from 0 to 1.
 #include "autograd/plan.h"
-#include "data/image/npy.h"
+#include "data/codecs/npy.h"
 #include "models/import/pretrained.h"
 #include "tests/check.h"
 

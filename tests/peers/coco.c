@@ -2,8 +2,8 @@
 // with the twelve figures and then the precision-recall curve.
 #include <stdio.h>
 
-#include "data/labels/results.h"
 #include "data/metrics/score.h"
+#include "data/results/results.h"
 #include "tests/check.h"
 
 static void print_scores(const YocoClassScores *scores) {

@@ -1,6 +1,6 @@
 // The simulator, judged by its pictures and boxes alone.
 #include "data/simulator/simulator.h"
-#include "ops/base/maths.h"
+#include "ops/numbers/maths.h"
 #include "tests/check.h"
 
 static YocoSimulator *create(YocoSimulation simulation) {

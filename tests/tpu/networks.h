@@ -4,7 +4,7 @@
 
 #include "autograd/operations/spatial.h"
 #include "nn/layers.h"
-#include "ops/base/random.h"
+#include "ops/numbers/random.h"
 #include "tpu/quantiser.h"
 
 enum { HEIGHT = 32, WIDTH = 64, INPUT_SIZE = HEIGHT * WIDTH * 3 };

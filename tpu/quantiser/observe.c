@@ -1,7 +1,7 @@
 // Calibration. The quantiser poses as a network, so the detector itself prepares its inputs: the
 // same tiles, levels, turns, padding and normalisation that the int8 model will meet.
 #include "models/detection/detector.h"
-#include "ops/base/random.h"
+#include "ops/numbers/random.h"
 #include "tpu/quantiser/statistics.h"
 
 // ---- Counting ----

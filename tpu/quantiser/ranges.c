@@ -1,6 +1,6 @@
 // Chooses the range that each tensor's 256 values cover. A wide range rounds coarsely, and a narrow
 // one clips the tails; we take the range with the least squared error on the values that were seen.
-#include "ops/base/random.h"
+#include "ops/numbers/random.h"
 #include "tpu/quantiser/statistics.h"
 
 // The heads give logits. Below the first, a score is under any threshold in use; above the second,

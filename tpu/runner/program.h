@@ -14,7 +14,7 @@
 #define YOCO_TPU_PROGRAM_H
 
 #include "tpu/runner.h"
-#include "tpu/runner/winograd.h"
+#include "tpu/winograd/winograd.h"
 
 typedef struct {
     int top, bottom, left, right;
