@@ -4,8 +4,7 @@
 
 #include "data/image/raster.h"
 
-// A box is dropped if it is thinner than this, or if the view shows less than this share of it. It
-// stays if it fills that share of the view: the inside of a dune field is still a dune field.
+// A box is dropped if it is thinner than this, or if the view shows less than this share of it.
 static const double LEAST_SIDE = 3, LEAST_VISIBLE_SHARE = 0.3;
 
 // A shuffle with no table: a keyed permutation of the next power of two, repeated until it lands
@@ -35,15 +34,19 @@ static bool place_labels(const YocoView *view, YocoExample *example) {
         const YocoLabel *label = &sample->labels[i];
         YocoBox whole = yoco_box_to_view(view, label->box);
         YocoBox seen = yoco_box_clip(whole, view->placed.width, view->placed.height);
-        double share = label->is_crowd ? 0 : LEAST_VISIBLE_SHARE;
+        double area = seen.width * seen.height;
+        bool too_little = area < LEAST_VISIBLE_SHARE * whole.width * whole.height;
+        // The inside of a dune field shows dunes, and the inside of a crater shows nothing. So a
+        // small piece that fills most of the view counts neither as an object nor as empty ground.
+        bool fills_view = area > 0.6 * view->placed.width * view->placed.height;
         if (seen.width < LEAST_SIDE || seen.height < LEAST_SIDE ||
-            seen.width * seen.height <
-                share * fmin(whole.width * whole.height, view->placed.width * view->placed.height))
+            (too_little && !fills_view && !label->is_crowd))
             continue;
         if (!yoco_reserve(&example->labels, &example->capacity, example->count + 1, sizeof *label,
                           &example->error))
             return false;
         example->labels[example->count] = *label;
+        example->labels[example->count].is_crowd |= too_little;
         example->labels[example->count++].box = seen;
     }
     return true;

@@ -11,6 +11,9 @@ static YocoCamera still_camera(YocoRandom *random) {
         camera.field_of_view = between(random, 20, 70);
         camera.tilt = sometimes(random, 0.8, 0, 56 - 0.5 * camera.field_of_view);
     }
+    if (chance(random, 0.3)) // a near view, where one scarp or ridge can fill the frame
+        camera.scale = spread(random, 0.2, 0.6);
+
     return camera;
 }
 
@@ -72,7 +75,7 @@ void yoco_camera_aim(YocoSimulator *simulator, YocoRandom random, size_t frame) 
     view->camera =
         frames > 0 ? descent_camera(&random, time, size, &widest) : still_camera(&random);
     double half_angle = 0.5 * view->camera.field_of_view * YOCO_DEGREE;
-    view->extent = size * widest;
+    view->extent = size * (frames > 0 ? widest : view->camera.scale);
     view->focal = 0.5 * size * yoco_cos(half_angle) / yoco_sin(half_angle);
     view->distance = view->focal * view->camera.scale;
     view->cos_heading = yoco_cos(view->camera.heading * YOCO_DEGREE);

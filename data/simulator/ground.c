@@ -55,6 +55,8 @@ static const struct {
     {{50, 220},  {1, 1.5f},      {.42f, .55f}, {-.7f, -.3f},  {1.3f, 1.6f},  {.25f, .9f},   {.3f, 1.2f}, 0, 0, .4f, -1,  .1f,  6, false}, // rugged highland
     {{20, 110},  {1, 1.8f},   {.5f, .7f},   {-.2f, .5f},   {.08f, .3f},   {-.4f, .4f},   {.3f, 1.2f}, 0, 0, .3f, 0,   .2f,  5, true},  // etched rock
     {{60, 400},  {1, 1.6f},   {.5f, .75f},  {-.2f, .5f},   {.1f, 1.2f},   {0, 0},               {.6f, 2},    0, 0, .3f, 0,   .3f,  6, false}, // dust and bare rock
+    {{150, 500}, {1, 2.5f},   {.4f, .6f},   {-.4f, .1f},   {.3f, .9f},    {.3f, 1},      {.8f, 2},    0, 0, .5f, 0,   .2f,  7, true},  // canyon walls
+    {{25, 120},  {1.5f, 2.6f},{.4f, .6f},   {0, .35f},     {.25f, .7f},   {.25f, .8f},   {.6f, 2},    0, 0, 0,   0,   .06f, 5, true},  // streamlined hills
     {{30, 150},  {2.5f, 6},   {.5f, .8f},   {0, .5f},      {.5f, 1.5f},   {0, 0},               {.4f, 1.2f}, 0, 0, 0,   0,   .25f, 4, true},  // wind streaks
     {{5, 22},    {1, 1.3f},   {.4f, .7f},   {.4f, .75f},   {.15f, .4f},   {-.1f, .4f},   {.3f, 1},    0, 0, 0,   0,   .4f,  2, false}, // spots, boulders
     // clang-format on
@@ -114,7 +116,7 @@ static void add_fractal(YocoSimulator *simulator, float *sum, float *const posit
         interpolate_rows(simulator, sum, step);
 }
 
-static Landform choose_landform(YocoRandom *random, bool moon) {
+static Landform choose_landform(YocoRandom *random, bool moon, float pixel) {
     size_t kind;
     do
         kind = yoco_random_below(random, YOCO_COUNT(LANDFORMS));
@@ -139,6 +141,12 @@ static Landform choose_landform(YocoRandom *random, bool moon) {
     float length = form.ramp.width * form.fractal.wavelength / climb;
     form.ramp.height = length * within(random, LANDFORMS[kind].slope);
     form.ramp.tint = LANDFORMS[kind].tint * between(random, -1, 1);
+    if (!moon && length > 6 * pixel && chance(random, 0.35)) {
+        float bed = fmaxf(length / spread(random, 2, 14), 3 * pixel);
+        form.ramp.layers = length / bed / form.ramp.width;
+        form.ramp.ledges = bed * between(random, 0, 0.2);
+        form.ramp.bands = sometimes(random, 0.6, 0, 0.35);
+    }
     form.cover = within(random, LANDFORMS[kind].cover);
     form.random = branch(random);
     return form;
@@ -159,7 +167,7 @@ static Roughness choose_roughness(YocoRandom *random) {
     roughness.slope = spread(random, 0.007, 0.065);
     roughness.exponent = between(random, -0.7, 0.15);
     roughness.mottle = spread(random, 0.003, 0.035);
-    roughness.stretch = 1 + sometimes(random, 0.25, 0, 0.9);
+    roughness.stretch = 1 + sometimes(random, 0.3, 0, 1.1);
     roughness.angle = between(random, 0, YOCO_PI);
     roughness.crease = sometimes(random, 0.6, -0.8, 0.8);
     return roughness;
@@ -216,19 +224,33 @@ typedef struct {
     Landform landforms[MOST_LANDFORMS];
     size_t landform_count;
     int dune_fields;
+    bool young;
     Roughness roughness;
     YocoCraterStyle craters;
     YocoKnobStyle knobs;
 } Terrain;
 
-static void choose_terrain(Terrain *terrain, YocoRandom *random, bool moon) {
-    terrain->dune_fields = !moon && chance(random, 0.27) ? 1 + chance(random, 0.2) : 0;
+static void choose_terrain(Terrain *terrain, const YocoSimulator *simulator, YocoRandom *random) {
+    bool moon = simulator->moon;
+    // A descent's ground must not change with the altitude.
+    float pixel = simulator->simulation.descent_frames ? 1 : (float)simulator->view.camera.scale;
+    terrain->dune_fields =
+        !moon && chance(random, pixel < 1 ? 0.4 : 0.22) ? 1 + chance(random, 0.2) : 0;
     bool plain = moon || terrain->dune_fields > 0; // sand gathers on level ground
     terrain->landform_count = yoco_random_below(random, (plain ? 2 : MOST_LANDFORMS) + 1);
-    for (size_t i = 0; i < terrain->landform_count; i++)
-        terrain->landforms[i] = choose_landform(random, moon);
+    // From close by, most of Mars is sand or eroded rock, and neither keeps many craters.
+    terrain->young = !moon && chance(random, pixel < 1 ? 0.8 : 0.1);
+    bool eroded = terrain->young && !plain;
+    if (eroded)
+        terrain->landform_count = 2 + yoco_random_below(random, MOST_LANDFORMS - 1);
+    for (size_t i = 0; i < terrain->landform_count; i++) {
+        terrain->landforms[i] = choose_landform(random, moon, pixel);
+        terrain->landforms[i].cover += eroded ? 0.4f : 0;
+    }
     terrain->roughness = choose_roughness(random);
     terrain->craters = yoco_crater_style(random, moon);
+    if (terrain->young)
+        terrain->craters.population.density *= 0.1;
     terrain->knobs = yoco_knob_style(random);
 }
 
@@ -269,11 +291,13 @@ static void add_octave(YocoSimulator *simulator, const Terrain *terrain, float s
 
 void yoco_ground_build(YocoSimulator *simulator, YocoRandom random) {
     Terrain terrain;
-    choose_terrain(&terrain, &random, simulator->moon);
+    choose_terrain(&terrain, simulator, &random);
     begin_ground(simulator, &random);
     for (int count = 0; chance(&random, count == 0 ? 0.25 : 0.5); count++)
         yoco_add_mountain(simulator, branch(&random));
-    if (simulator->simulation.descent_frames == 0 && chance(&random, 0.3))
+    while (!simulator->moon && chance(&random, terrain.young && !terrain.dune_fields ? 0.5 : 0.12))
+        yoco_add_ridge(simulator, branch(&random));
+    if (simulator->simulation.descent_frames == 0 && chance(&random, terrain.young ? 0.1 : 0.3))
         add_close_up(simulator, &terrain, branch(&random));
     for (int octave = 8; ldexp(1, octave) > 1.4 * simulator->view.camera.scale; octave--)
         add_octave(simulator, &terrain, ldexpf(1, octave), branch(&random));

@@ -62,20 +62,32 @@ void yoco_add_mountain(YocoSimulator *simulator, YocoRandom random) {
     add_hill(simulator, place, slope, table, tint, &random);
 }
 
+// A long ridge or trough: no mountain, and no crater, though one end of it may look like either.
+void yoco_add_ridge(YocoSimulator *simulator, YocoRandom random) {
+    double radius = simulator->view.extent * spread(&random, 0.06, 0.35);
+    YocoPlace place = yoco_place_anywhere(simulator, &random, radius);
+    place.stretch = between(&random, 1.6, 2.6);
+    float slope = between(&random, 0.2, 0.9);
+    slope *= chance(&random, 0.35) ? -1.0f : 1.0f;
+    bool table = chance(&random, 0.4);
+    float tint = sometimes(&random, 0.4, -0.2, 0.25);
+    add_hill(simulator, place, slope, table, tint, &random);
+}
+
 // Basalt sand is darker than the ground; dusty or frosted sand is as bright or brighter.
 static YocoDuneShape choose_sand(YocoRandom *random) {
     YocoDuneShape shape = {0};
-    if (chance(random, 0.6)) {
+    if (chance(random, 0.5)) {
         shape.tint = between(random, -0.55, -0.15);
         shape.frost = sometimes(random, 0.4, 0, 0.4);
     } else {
         shape.tint = between(random, -0.2, 0.25);
-        shape.frost = sometimes(random, 0.6, 0.3, 0.8);
+        shape.frost = sometimes(random, 0.75, 0.3, 0.8);
         shape.spots = between(random, 0.3, 1);
     }
     shape.edge = spread(random, 3.5, 10);
     shape.sinuosity = between(random, 0.08, 0.42);
-    shape.spot_frequency = between(random, 3, 8);
+    shape.spot_frequency = between(random, 3, 10);
     return shape;
 }
 
@@ -83,7 +95,7 @@ static YocoDuneShape choose_sand(YocoRandom *random) {
 static void add_barchan(YocoSimulator *simulator, YocoPlace place, YocoDuneShape shape, int32_t id,
                         YocoRandom random) {
     shape.height = (float)place.radius * between(&random, 0.12, 0.25);
-    shape.horns = between(&random, 0.3, 1.1);
+    shape.horns = sometimes(&random, 0.8, 0.3, 1.1);
     place.stretch *= between(&random, 0.9, 1.1);
     YocoPatch patch;
     if (yoco_camera_patch(simulator, place, 1.6, &patch))
@@ -124,9 +136,14 @@ YocoPlace yoco_add_dunes(YocoSimulator *simulator, YocoRandom random) {
     YocoDuneShape shape = choose_sand(&random);
     bool alone = chance(&random, 0.15), barchans = chance(&random, 0.5);
     double extent = fmin(simulator->view.extent, 800);
-    double radius = extent * (alone ? spread(&random, 0.04, 0.2) : spread(&random, 0.12, 0.8));
+    bool near = simulator->view.extent < simulator->canvas.size;
+    double radius =
+        extent * (alone ? spread(&random, 0.04, 0.25) : spread(&random, near ? 0.3 : 0.12, 0.8));
     YocoPlace place = yoco_place_anywhere(simulator, &random, radius);
-    double spacing = fmax(fmin(radius, 200) * spread(&random, 0.08, 0.6), barchans ? 20 : 7);
+    if (near)
+        place.centre = (YocoPoint){0.6 * place.centre.x, 0.6 * place.centre.y};
+    double spacing = near ? radius * spread(&random, 0.2, 0.9)
+                          : fmax(fmin(radius, 200) * spread(&random, 0.08, 0.6), barchans ? 20 : 7);
     int32_t id = yoco_object_begin(simulator, YOCO_SAND, place);
     YocoPatch patch;
     if (alone) {

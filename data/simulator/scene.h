@@ -164,6 +164,7 @@ typedef struct {
 YocoKnobStyle yoco_knob_style(YocoRandom *random);
 YocoAddObject yoco_add_knob;
 void yoco_add_mountain(YocoSimulator *simulator, YocoRandom random);
+void yoco_add_ridge(YocoSimulator *simulator, YocoRandom random);
 YocoPlace yoco_add_dunes(YocoSimulator *simulator, YocoRandom random);
 
 // light.c

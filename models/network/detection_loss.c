@@ -116,10 +116,11 @@ static double overlap_loss(const Slot *slot, double weight, double *iou) {
 }
 
 static double overlap_and_entropy(const Slot *slot) {
+    // Small objects far outnumber large ones, so a coarser head weighs more. Its empty slots do
+    // too: a weight on objects alone would inflate the scores.
+    double weight = slot->head->stride / 8.0;
     if (!slot->label)
-        return cross_entropy(slot, YOCO_OBJECTNESS, 1, 0);
-    const double *weights = slot->truth->class_weights;
-    double weight = weights ? weights[slot->label->class_index] : 1;
+        return cross_entropy(slot, YOCO_OBJECTNESS, weight, 0);
     double iou, loss = overlap_loss(slot, weight * OVERLAP_WEIGHT, &iou);
     loss += cross_entropy(slot, YOCO_OBJECTNESS, weight, 1 + slot->truth->quality * (iou - 1));
     for (int c = 0; c < (int)slot->truth->description->classes.count; c++)

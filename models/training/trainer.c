@@ -75,20 +75,6 @@ static bool divide_data(YocoTrainer *trainer, const YocoTrainingInput *input, Yo
     return true;
 }
 
-// Craters outnumber dune fields many times over, and unweighted, the network would only learn
-// craters. A class weighs the square root of how much rarer it is than the commonest, up to a
-// limit.
-static double *weigh_classes(const YocoDataset *source, YocoError *error) {
-    const double heaviest = 4;
-    double *weights = yoco_allocate(source->classes.count, sizeof(double), error), most = 0;
-    for (size_t i = 0; weights && i < source->count; i++)
-        for (size_t j = 0; j < source->samples[i].label_count; j++)
-            most = fmax(most, ++weights[source->samples[i].labels[j].class_index]);
-    for (size_t c = 0; weights && c < source->classes.count; c++)
-        weights[c] = weights[c] ? fmin(sqrt(most / weights[c]), heaviest) : 1;
-    return weights;
-}
-
 static bool count_steps(YocoTrainer *trainer, bool pretrained, YocoError *error) {
     enum { PERIODS_OF_A_STEP_BUDGET = 10 };
     const YocoRecipe *recipe = &trainer->recipe;
@@ -168,12 +154,11 @@ static bool set_up(YocoTrainer *trainer, const YocoTrainingInput *input, YocoErr
         return false;
     int part = recipe->batch / recipe->accumulate;
     trainer->examples = yoco_allocate(2 * (size_t)part, sizeof(YocoExample), error);
-    trainer->class_weights = weigh_classes(input->source, error);
-    if (!trainer->examples || !trainer->class_weights)
+
+    if (!trainer->examples)
         return false;
-    trainer->truth =
-        (YocoTruth){recipe->loss, &trainer->model->description,           trainer->examples, part,
-                    .quality = 1, .class_weights = trainer->class_weights};
+    trainer->truth = (YocoTruth){recipe->loss, &trainer->model->description, trainer->examples,
+                                 part, .quality = 1};
     trainer->objective =
         yoco_objective(trainer->model, &trainer->truth,
                        trainer->target.count ? recipe->lambdas : NULL, DISCRIMINATOR_DROPOUT);
@@ -214,7 +199,6 @@ void yoco_trainer_free(YocoTrainer *trainer) {
         free(trainer->examples[i].labels);
     free(trainer->examples);
     free(trainer->samples);
-    free(trainer->class_weights);
     free(trainer->history.periods);
     yoco_plan_free(trainer->plan);
     yoco_optimiser_free(trainer->optimiser);

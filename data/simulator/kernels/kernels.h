@@ -73,6 +73,7 @@ typedef struct {
     float round;        // 0 for sharp edges
     float rest;         // the value of the ramp that leaves the ground as it is
     float height, tint;
+    float layers, ledges, bands; // beds of rock for each unit of f, their height, and their tint
 } YocoRamp;
 
 typedef struct {

@@ -40,9 +40,11 @@ static void add_ramp(float *restrict height, float *restrict albedo, const float
         float stair = ramp.stairs * (float)whole_part(3 * value);
         float t = saturate((value - stair * (1.0f / 3)) / ramp.width);
         float rise = stair + mix(t, ease(t), ramp.round) - ramp.rest;
-        float amount = rise * ease(region[i]) * ease(1.5f * texture[i]);
-        height[i] += ramp.height * amount;
-        albedo[i] *= larger(1 + ramp.tint * amount, 0.3f);
+        float present = ease(region[i]) * ease(1.5f * texture[i]);
+        // Beds crop out on the slope, along the field's contours.
+        float bed = noise(ramp.layers * value, 2 * region[i], 1) * ease(12 * t * (1 - t));
+        height[i] += present * (ramp.height * rise + ramp.ledges * bed);
+        albedo[i] *= larger(1 + present * (ramp.tint * rise + ramp.bands * bed), 0.3f);
     }
 }
 

@@ -69,14 +69,16 @@ INLINE Change hill_at(float u, float v, uint32_t seed, float rock, const YocoHil
                     climb};
 }
 
-// Sand of some thickness, 1 at the tallest crest: it hides the ground's colour and texture.
+// Sand of some `level`, 1 at the tallest crest: it hides the ground's colour and texture. Below 0
+// there is none, but thawing sand stains the ground down to -0.3.
 INLINE Change sand_at(float u, float v, uint32_t seed, float rock, const YocoDuneShape *d,
-                      float thickness) {
-    float cover = ease(d->edge * thickness), margin = cover * (1 - ease(2.5f * thickness - 0.3f));
+                      float level) {
+    float thickness = positive(level), cover = ease(d->edge * thickness);
+    float margin = square(ease(1 + 3.4f * level - 0.1f)) * (1 - ease(3.5f * thickness - 0.2f));
     float spots = noise(d->spot_frequency * u, d->spot_frequency * v, seed + 7);
     spots += noise(0.31f * d->spot_frequency * u, 0.31f * d->spot_frequency * v, seed + 8);
-    float thawed =
-        d->frost * larger(margin * (0.8f + 0.2f * spots), d->spots * cover * ease(spots));
+    float thawed = d->frost * larger(margin * (0.7f + 0.25f * spots),
+                                     d->spots * cover * ease(2 * spots - 0.5f));
     float albedo = (1 + d->tint * cover) * (1 - thawed);
     return (Change){d->height * thickness, 0, mix(1, albedo, rock), 1 - ease(2 * cover - 1),
                     thickness - 0.07f};
@@ -88,7 +90,7 @@ INLINE Change barchan_at(float u, float v, uint32_t seed, float rock, const Yoco
     float bent = v + d->sinuosity * noise(0.35f * u + 3, 0.35f * v, seed);
     float dome = 1 - u * u - bent * bent + d->sinuosity * noise(0.6f * u, 0.6f * v + 5, seed + 1);
     float bite = sqrtf(square(u - 1.6f + d->horns) + 1.3f * bent * bent) - 0.55f;
-    return sand_at(u, v, seed, rock, d, positive(smaller(dome, 2.2f * bite)));
+    return sand_at(u, v, seed, rock, d, smaller(dome, 2.2f * bite));
 }
 
 // A long windward slope and a short slip face, once for each whole number.
@@ -110,7 +112,7 @@ INLINE Change ridges_at(float u, float v, uint32_t seed, float rock, const YocoD
     float r = sqrtf(u * u + v * v) * (1 + 0.25f * noise(0.7f * u, 0.7f * v, seed + 3));
     float supply = ease(3 * (1.12f - r));
     float thickness = (crests * (1 + 0.35f * wave) - d->bare + 0.3f) * supply - 0.3f;
-    return sand_at(u, v, seed, rock, d, positive(thickness));
+    return sand_at(u, v, seed, rock, d, thickness);
 }
 
 // Defines a kernel that applies name_at() to a patch. It is a macro so that the shape is inlined
