@@ -163,6 +163,12 @@ static YocoCpu open_cpu(int threads, const char *isa, const char *precision) {
     return cpu;
 }
 
+static const char *exif_rule = "apply";
+
+bool ignores_exif(void) {
+    return strcmp(exif_rule, "ignore") == 0;
+}
+
 Invocation command_begin(const Command *command, const Option *options, int count, char **words) {
     int threads = yoco_core_count();
     const char *isa = yoco_isa_name(yoco_isa_best()), *precision = "fp32";
@@ -174,6 +180,8 @@ Invocation command_begin(const Command *command, const Option *options, int coun
          .text = &isa},
         {"--precision", "fp32|bf16", "arithmetic of convolutions (default fp32)",
          .text = &precision},
+        {"--exif", "apply|ignore", "turn images upright (default), or leave them as stored",
+         .text = &exif_rule},
         {"--help", NULL, "print this help", .flag = &help},
         {"--version", NULL, "print the version", .flag = &version},
     };

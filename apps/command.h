@@ -43,6 +43,9 @@ typedef struct {
 Invocation command_begin(const Command *command, const Option *options, int count, char **words);
 void command_end(Invocation *invocation);
 
+// From --exif. It is one rule for every image that a command reads.
+bool ignores_exif(void);
+
 // One line on standard error, after "yoco: ". The last two exit with 1 and with 2.
 void say(const char *format, ...) YOCO_PRINTF(1);
 _Noreturn void fail(const char *format, ...) YOCO_PRINTF(1);

@@ -42,11 +42,15 @@ void yoco_description_write(const YocoDescription *description, YocoBuffer *json
     }
     yoco_buffer_print(json,
                       "],\"width\":%d,\"height\":%d,\"channels\":%d,\"fit\":\"%s\","
-                      "\"normalise\":\"%s\",\"sun_on_left\":%s,\"heads\":[",
+                      "\"normalise\":\"%s\",\"sun_on_left\":%s,",
                       description->width, description->height, description->channels,
                       yoco_fit_names[description->fit],
                       yoco_normalisation_names[description->normalisation],
                       description->sun_on_left ? "true" : "false");
+    if (description->black != description->white)
+        yoco_buffer_print(json, "\"stretch\":[%.17g,%.17g],", description->black,
+                          description->white);
+    yoco_buffer_print(json, "\"heads\":[");
     for (int i = 0; i < description->head_count; i++) {
         yoco_buffer_print(json, "%s", i ? "," : "");
         write_head(&description->heads[i], json);
@@ -110,6 +114,13 @@ static bool parse_fields(const YocoJsonValue *root, YocoDescription *description
     const YocoJsonValue *sun = yoco_json_get(root, "sun_on_left");
     if (fit < 0 || normalisation < 0 || !yoco_json_is(sun, YOCO_JSON_BOOLEAN))
         return YOCO_FAIL(error, "fit, normalise or sun_on_left is missing or unknown");
+    const YocoJsonValue *stretch = yoco_json_get(root, "stretch");
+    double ends[2] = {0, 0};
+    if (stretch &&
+        !(yoco_json_numbers(stretch, ends, 2) && ends[0] < ends[1] && isfinite(ends[1] - ends[0])))
+        return YOCO_FAIL(error, "stretch is not two rising numbers");
+    description->black = ends[0];
+    description->white = ends[1];
     description->fit = (YocoFit)fit;
     description->normalisation = (YocoNormalisation)normalisation;
     description->sun_on_left = sun->number != 0;

@@ -34,7 +34,8 @@ typedef struct {
     int width, height, channels; // of the input in training
     YocoFit fit;
     YocoNormalisation normalisation;
-    bool sun_on_left; // it has only seen light from the left, so images are turned to match
+    double black, white; // the stretch of deep images; if equal, each image gives its own
+    bool sun_on_left;    // it has only seen light from the left, so images are turned to match
     YocoHead heads[YOCO_MAX_HEADS];
     int head_count;
 } YocoDescription;
@@ -49,6 +50,11 @@ void yoco_description_write(const YocoDescription *description, YocoBuffer *json
 bool yoco_description_parse(const char *json, size_t size, YocoDescription *description,
                             YocoError *error);
 void yoco_description_free(YocoDescription *description);
+
+static inline YocoReading yoco_reading(const YocoDescription *description, bool ignores_exif) {
+    return (YocoReading){description->channels, ignores_exif, description->black,
+                         description->white};
+}
 
 // The box that the four numbers at `raw` stand for, at one anchor of one cell.
 YocoBox yoco_decode_box(const YocoHead *head, int anchor, int row, int column, const float *raw);

@@ -15,8 +15,8 @@ void yoco_quantiser_free(YocoQuantiser *quantiser);
 
 // Shows it an image just as the detector would prepare it. A model that works in tiles sees up to
 // `most_tiles` places in a large image. `sun` is as for yoco_detect; with NaN, sides take turns.
-bool yoco_quantiser_observe_file(YocoQuantiser *quantiser, const char *path, double sun,
-                                 int most_tiles, YocoError *error);
+bool yoco_quantiser_observe_file(YocoQuantiser *quantiser, const char *path, bool ignores_exif,
+                                 double sun, int most_tiles, YocoError *error);
 // Shows it an input [height, width, channels] that is prepared already.
 void yoco_quantiser_observe(YocoQuantiser *quantiser, const float *input);
 

@@ -179,7 +179,9 @@ static bool detect_one(Job *job, size_t index, const ReadImage *image, Progress 
 static size_t detect_all(Job *job, YocoPool *pool) {
     size_t failures = 0;
     Progress progress = progress_begin("images", 0, job->images.count);
-    ReadAhead batch = {&job->images, job->detector.network->description->channels, .pool = pool};
+    ReadAhead batch = {&job->images,
+                       yoco_reading(job->detector.network->description, ignores_exif()),
+                       .pool = pool};
     double start = yoco_seconds();
     while (read_ahead_next(&batch)) {
         profile_add(&job->profile, "reading images", yoco_seconds() - start);
@@ -232,8 +234,8 @@ static int run(int count, char **words) {
     if (!job.images.count && failures)
         _Exit(EXIT_FAILURE);
     OpenNetwork open = open_network(flags->model, &invocation.cpu);
-    job.detector =
-        (YocoDetector){open.network, flags->confidence, (size_t)flags->most, .tile = flags->tile};
+    job.detector = (YocoDetector){open.network, flags->confidence, (size_t)flags->most,
+                                  .tile = flags->tile, .ignores_exif = ignores_exif()};
     prepare_outputs(&job);
     profile_add(&job.profile, "starting", yoco_seconds() - start);
 

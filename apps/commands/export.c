@@ -35,7 +35,8 @@ static void calibrate(YocoQuantiser *quantiser, const YocoStrings *images, const
         YocoError error;
         const char *path = images->items[yoco_share(images->count, count, i).first];
         int tiles = (int)yoco_share(samples, count, i).count;
-        if (!yoco_quantiser_observe_file(quantiser, path, flags->sun, tiles, &error)) {
+        if (!yoco_quantiser_observe_file(quantiser, path, ignores_exif(), flags->sun, tiles,
+                                         &error)) {
             progress_clear(&progress);
             fail("%s", error.message);
         }

@@ -10,14 +10,15 @@
 
 enum { LONGEST_SIDE = 4096 };
 
-static bool read_frame(const char *path, int channels, YocoPicture *picture, YocoError *error) {
+static bool read_frame(const char *path, YocoReading reading, YocoPicture *picture,
+                       YocoError *error) {
     int width, height;
     if (!yoco_image_read_size(path, &width, &height, error))
         return false;
     if (width > LONGEST_SIDE || height > LONGEST_SIDE)
         return YOCO_FAIL(error, "%s: %d x %d pixels: the limit for a frame's side is %d", path,
                          width, height, LONGEST_SIDE);
-    return yoco_picture_read(path, channels, picture, error);
+    return yoco_picture_read(path, reading, picture, error);
 }
 
 // Frames are taken one at a time, as a camera would give them, so the latency is a real one.
@@ -26,7 +27,8 @@ static Frame look_at(const char *path, YocoLander *lander, YocoError *error) {
     double start = yoco_seconds();
     Frame frame = {path, .verdict = UNUSABLE, .reason = error->message};
     YocoPicture picture;
-    if (read_frame(path, lander->network->description->channels, &picture, error)) {
+    if (read_frame(path, yoco_reading(lander->network->description, ignores_exif()), &picture,
+                   error)) {
         require(yoco_lander_look(lander, &picture, error), error);
         frame.width = picture.width;
         frame.height = picture.height;

@@ -15,7 +15,7 @@ typedef struct {
     YocoDatasetOptions dataset;
     int size, batch, accumulate, epochs, steps, seed;
     double rate, sun, checkpoint_seconds;
-    const char *lambda, *schedule, *loss, *augment, *fit, *normalise, *lighting;
+    const char *lambda, *schedule, *loss, *augment, *fit, *normalise, *stretch, *lighting;
     bool resume, profile;
 } Flags;
 
@@ -56,6 +56,8 @@ static Invocation parse_flags(Flags *f, int count, char **words) {
         {"--fit", "native|letterbox", "crop images at their own resolution, or shrink them",
          .text = &f->fit},
         {"--normalise", "image|none|imagenet", "how pixels are scaled", .text = &f->normalise},
+        {"--stretch", "BLACK,WHITE", "of images deeper than 8 bits (default: each image's own)",
+         .text = &f->stretch},
         {"--lighting", "left|any", "turn images so that the sun is on the left, or not",
          .text = &f->lighting},
         DATASET_FLAGS(f->dataset),
@@ -67,16 +69,24 @@ static Invocation parse_flags(Flags *f, int count, char **words) {
     return command_begin(&train_command, options, count, words);
 }
 
-static void parse_lambdas(const char *text, double lambdas[YOCO_DISCRIMINATORS]) {
-    const char *next = text;
-    for (int i = 0; i < YOCO_DISCRIMINATORS; i++) {
+// Reads exactly `count` finite numbers, with commas between them.
+static bool parse_numbers(const char *text, double *numbers, int count) {
+    for (int i = 0; i < count; i++) {
         char *end;
-        lambdas[i] = strtod(next, &end);
-        if (end == next || *end != (i + 1 < YOCO_DISCRIMINATORS ? ',' : '\0') ||
-            !(lambdas[i] >= 0 && lambdas[i] < 1e6))
-            fail_usage("--lambda takes four numbers of 0 or more, such as 1,1,1,1, not '%s'", text);
-        next = end + 1;
+        numbers[i] = strtod(text, &end);
+        if (end == text || *end != (i + 1 < count ? ',' : '\0') || !(fabs(numbers[i]) < 1e30))
+            return false;
+        text = end + 1;
     }
+    return true;
+}
+
+static void parse_lambdas(const char *text, double lambdas[YOCO_DISCRIMINATORS]) {
+    bool ok = parse_numbers(text, lambdas, YOCO_DISCRIMINATORS);
+    for (int i = 0; ok && i < YOCO_DISCRIMINATORS; i++)
+        ok = lambdas[i] >= 0 && lambdas[i] < 1e6;
+    if (!ok)
+        fail_usage("--lambda takes four numbers of 0 or more, such as 1,1,1,1, not '%s'", text);
 }
 
 static int chosen(const char *word, const char *const *names, int otherwise) {
@@ -103,6 +113,8 @@ static YocoRecipe recipe_from(const Flags *f, int workers) {
     r.rate = f->rate ? f->rate : r.rate;
     if (f->lambda)
         parse_lambdas(f->lambda, r.lambdas);
+    if (f->stretch && !(parse_numbers(f->stretch, r.stretch, 2) && r.stretch[0] < r.stretch[1]))
+        fail_usage("--stretch takes two rising numbers, such as 0,4095, not '%s'", f->stretch);
     r.target_sun = f->sun;
     r.schedule = (YocoSchedule)chosen(f->schedule, yoco_schedule_names, (int)r.schedule);
     r.loss = (YocoLossKind)chosen(f->loss, yoco_loss_names, (int)r.loss);
@@ -161,7 +173,8 @@ static bool train(const Flags *flags, YocoRecipe recipe, const YocoTrainingInput
     RunFolder folder =
         leads ? run_folder_claim(flags->out, flags->resume) : run_folder_at(flags->out);
     YocoBuffer settings = run_settings(&recipe, input, flags->init, cpu->pool);
-    yoco_buffer_print(&settings, ",\n  \"precision\": \"%s\"\n}\n",
+    yoco_buffer_print(&settings, ",\n  \"exif\": \"%s\",\n  \"precision\": \"%s\"\n}\n",
+                      ignores_exif() ? "ignore" : "apply",
                       cpu->precision == YOCO_BF16 ? "bf16" : "fp32");
     require(yoco_buffer_check(&settings, &error), &error);
     if (flags->resume && yoco_path_exists(folder.checkpoint))

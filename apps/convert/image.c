@@ -73,6 +73,8 @@ void convert_image(const char *input, const char *output, const char *format) {
     YocoSource source;
     YocoImage image;
     require(yoco_source_open(&source, input, &error), &error);
+    if (ignores_exif())
+        yoco_source_ignore_orientation(&source);
     if (yoco_path_same(input, output) || (source.partner && yoco_path_same(source.partner, output)))
         fail("%s: is the input, and will not be overwritten", output);
     require(yoco_source_read_all(&source, &image, &error), &error);

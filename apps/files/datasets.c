@@ -11,6 +11,7 @@ YocoDataset scan_dataset(const char *path, DatasetUse use, YocoDatasetOptions op
     else if (options.split && strcmp(options.split, "all") == 0)
         options.split = NULL;
     options.unclipped = use != FOR_TRAINING && use != FOR_INSPECTING;
+    options.ignores_exif = ignores_exif();
     options.without_images = use == FOR_SCORING_FILE;
     YocoDataset dataset, labels;
     YocoError error;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "apps/command.h"
 #include "models/detection/pyramid.h"
 
 // Shows `visit` the image, halved until neither side is above `longest_side`.
@@ -10,7 +11,7 @@ static bool visit_halved(const char *path, int longest_side,
                          bool (*visit)(void *, const YocoTile *, YocoError *), void *context,
                          YocoError *error) {
     YocoRaster raster;
-    if (!yoco_raster_open(&raster, path, 3, error))
+    if (!yoco_raster_open(&raster, path, (YocoReading){3, .ignores_exif = ignores_exif()}, error))
         return false;
     YocoPyramid pyramid = {0};
     YocoPixelSource source = yoco_raster_pixels(&raster);

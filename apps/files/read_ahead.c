@@ -19,17 +19,17 @@ static void read_image(void *context, size_t item, int worker) {
     const char *path = batch->paths->items[batch->first + item];
     YocoError error;
     YocoRaster raster;
-    int width, height;
+    int width, height, channels = batch->reading.channels;
     image->is_read = false;
     if (!yoco_image_read_size(path, &width, &height, &error) ||
-        (uint64_t)width * height * batch->channels > MOST_VALUES / batch_size(batch) ||
-        !yoco_raster_open(&raster, path, batch->channels, &error))
+        (uint64_t)width * height * channels > MOST_VALUES / batch_size(batch) ||
+        !yoco_raster_open(&raster, path, batch->reading, &error))
         return;
-    *picture = (YocoPicture){width, height, batch->channels, picture->pixels};
-    image->is_read =
-        yoco_reserve(&picture->pixels, &image->capacity, (size_t)width * height * batch->channels,
-                     sizeof(float), &error) &&
-        yoco_raster_fill(&raster, (YocoWindow){0, 0, width, height}, picture->pixels, &error);
+    *picture = (YocoPicture){raster.width, raster.height, channels, picture->pixels};
+    YocoWindow all = {0, 0, raster.width, raster.height};
+    image->is_read = yoco_reserve(&picture->pixels, &image->capacity,
+                                  (size_t)width * height * channels, sizeof(float), &error) &&
+                     yoco_raster_fill(&raster, all, picture->pixels, &error);
     yoco_raster_close(&raster);
 }
 

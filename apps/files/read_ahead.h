@@ -17,7 +17,7 @@ typedef struct {
 // Set the first three fields, and leave the rest zero.
 typedef struct {
     const YocoStrings *paths;
-    int channels;
+    YocoReading reading;
     YocoPool *pool;
     size_t first, count; // the batch, in `paths`
     ReadImage images[READ_AHEAD_MOST];

@@ -120,7 +120,8 @@ static YocoImage draw_cell(const YocoDataset *dataset, const YocoSample *sample)
     YocoImage cell;
     YocoWindow window = {0, 0, YOCO_MIN(sample->width, WINDOW), YOCO_MIN(sample->height, WINDOW)};
     double scale = (double)CELL / YOCO_MAX(window.width, window.height);
-    require(yoco_raster_open(&raster, sample->path, 3, &error) &&
+    require(yoco_raster_open(&raster, sample->path,
+                             (YocoReading){3, .ignores_exif = ignores_exif()}, &error) &&
                 yoco_raster_read(&raster, window, &whole, &error) &&
                 yoco_picture_resize(&whole, YOCO_MAX((int)(window.width * scale), 1),
                                     YOCO_MAX((int)(window.height * scale), 1), &small, &error) &&

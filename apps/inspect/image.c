@@ -49,7 +49,9 @@ void inspect_image(const char *path) {
     static const char *const layouts[] = {"", "grey", "grey and alpha", "RGB", "RGBA"};
     YocoError error;
     YocoRaster raster;
-    require(yoco_raster_open(&raster, path, 1, &error), &error);
+    require(
+        yoco_raster_open(&raster, path, (YocoReading){1, .ignores_exif = ignores_exif()}, &error),
+        &error);
     YocoSource *source = &raster.source;
     Tally tally = tally_image(source);
     uint64_t pixels = (uint64_t)source->width * source->height;

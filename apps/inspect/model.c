@@ -67,6 +67,9 @@ static void print_model(const YocoModel *model, bool has_names) {
     printf("preprocessing  fit %s, normalise %s, lighting %s\n", yoco_fit_names[description->fit],
            yoco_normalisation_names[description->normalisation],
            description->sun_on_left ? "left" : "any");
+    if (description->black != description->white)
+        printf("stretch        %.9g is black, %.9g is white\n", description->black,
+               description->white);
     print_heads(description);
     printf("weights        ");
     print_in_thousands(yoco_count_weights(&model->graph));

@@ -40,6 +40,13 @@ typedef struct {
     int left, top, width, height;
 } YocoWindow;
 
+// How a file becomes a picture. All but `channels` can be left at zero.
+typedef struct {
+    int channels;        // 1 for grey, 3 for RGB
+    bool ignores_exif;   // leaves the pixels as they are stored, not upright
+    double black, white; // of samples deeper than 8 bits; if equal, each image gives its own
+} YocoReading;
+
 // Whether an image of this size is within the limit for memory.
 bool yoco_image_fits(int width, int height, YocoError *error);
 // Zeroed.
@@ -62,8 +69,9 @@ bool yoco_images_select(const YocoStrings *paths, YocoStrings *images, YocoError
 bool yoco_png_encode(const YocoImage *image, YocoBuffer *file, YocoError *error);
 bool yoco_png_write(const char *path, const YocoImage *image, YocoError *error);
 
-// Reads any image as grey (1 channel) or RGB (3). Deep images are stretched.
-bool yoco_picture_read(const char *path, int channels, YocoPicture *picture, YocoError *error);
+// Reads any image. Deep ones are stretched.
+bool yoco_picture_read(const char *path, YocoReading reading, YocoPicture *picture,
+                       YocoError *error);
 // Zeroed.
 bool yoco_picture_create(YocoPicture *picture, int width, int height, int channels,
                          YocoError *error);

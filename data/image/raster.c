@@ -5,13 +5,17 @@
 // Stored pixels are converted in pieces of about this many bytes.
 enum { PIECE = 32 << 20 };
 
-bool yoco_raster_open(YocoRaster *raster, const char *path, int channels, YocoError *error) {
+bool yoco_raster_open(YocoRaster *raster, const char *path, YocoReading reading, YocoError *error) {
     if (!yoco_source_open(&raster->source, path, error))
         return false;
+    if (reading.ignores_exif)
+        yoco_source_ignore_orientation(&raster->source);
     raster->width = raster->source.width;
     raster->height = raster->source.height;
-    raster->channels = channels;
-    if (yoco_stretch_estimate(&raster->source, &raster->stretch, error))
+    raster->channels = reading.channels;
+    raster->stretch = (YocoStretch){reading.black, reading.white, raster->source.no_data};
+    bool is_given = reading.black != reading.white && raster->source.stored.type != YOCO_SAMPLE_U8;
+    if (is_given || yoco_stretch_estimate(&raster->source, &raster->stretch, error))
         return true;
     yoco_raster_close(raster);
     return false;
@@ -53,10 +57,11 @@ bool yoco_raster_read(YocoRaster *raster, YocoWindow window, YocoPicture *pictur
     return false;
 }
 
-bool yoco_picture_read(const char *path, int channels, YocoPicture *picture, YocoError *error) {
+bool yoco_picture_read(const char *path, YocoReading reading, YocoPicture *picture,
+                       YocoError *error) {
     *picture = (YocoPicture){0};
     YocoRaster raster;
-    if (!yoco_raster_open(&raster, path, channels, error))
+    if (!yoco_raster_open(&raster, path, reading, error))
         return false;
     YocoWindow all = {0, 0, raster.width, raster.height};
     bool ok = yoco_raster_read(&raster, all, picture, error);

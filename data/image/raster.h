@@ -16,8 +16,8 @@ typedef struct {
     YocoStretch stretch;
 } YocoRaster;
 
-// `channels` is 1 for grey or 3 for RGB. After a failure there is nothing to close.
-bool yoco_raster_open(YocoRaster *raster, const char *path, int channels, YocoError *error);
+// After a failure there is nothing to close.
+bool yoco_raster_open(YocoRaster *raster, const char *path, YocoReading reading, YocoError *error);
 // Fills `pixels`, [window.height, window.width, channels]. The window must lie inside the image.
 bool yoco_raster_fill(YocoRaster *raster, YocoWindow window, float *pixels, YocoError *error);
 // The same into a new picture.

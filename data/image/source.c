@@ -43,6 +43,12 @@ bool yoco_source_open(YocoSource *source, const char *path, YocoError *error) {
     return true;
 }
 
+void yoco_source_ignore_orientation(YocoSource *source) {
+    source->orientation = 1;
+    source->width = source->stored.width;
+    source->height = source->stored.height;
+}
+
 void yoco_source_close(YocoSource *source) {
     if (source->release && source->state)
         source->release(source->state);

@@ -35,6 +35,8 @@ struct YocoSource {
 
 // Errors name the file. After a failure there is nothing to close.
 bool yoco_source_open(YocoSource *source, const char *path, YocoError *error);
+// For labels that were drawn on the pixels as they are stored: from now on, those count as upright.
+void yoco_source_ignore_orientation(YocoSource *source);
 // A new image from a window of the upright picture.
 bool yoco_source_read(YocoSource *source, YocoWindow window, YocoImage *image, YocoError *error);
 // The same for all of it, and cheaper, since no copy is kept for later windows.

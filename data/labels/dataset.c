@@ -159,7 +159,8 @@ static bool keep_classes(YocoDataset *dataset, const char *wanted, YocoError *er
 bool yoco_dataset_scan(const char *path, const YocoDatasetOptions *options, YocoDataset *dataset,
                        YocoError *error) {
     YocoPath source = find_source(path);
-    *dataset = (YocoDataset){.source = yoco_format(error, "%s", source.text)};
+    *dataset = (YocoDataset){.source = yoco_format(error, "%s", source.text),
+                             .ignores_exif = options->ignores_exif};
     YocoDatasetReader reader = {*options, dataset, .ok = dataset->source, .error = error};
     read_source(&reader, source.text);
     if (reader.count == 0 && dataset->faults.count == 0)

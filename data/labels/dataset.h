@@ -32,6 +32,7 @@ typedef struct {
     YocoSample *samples;
     size_t count;
     YocoStrings classes;
+    bool ignores_exif; // as in the options
 
     int64_t *class_ids;  // COCO's category_id of each class; NULL if that is its index
     size_t left_out;     // unlabelled or unreadable images, which follow the others in `samples`
@@ -50,6 +51,7 @@ typedef struct {
     const char *names;   // a file of class names, for a layout that has only numbers
     bool unclipped;      // boxes stay as written, as scoring needs them
     bool without_images; // where the labels state an image's size, it need not be on the disk
+    bool ignores_exif;   // the boxes were drawn on the pixels as they are stored
     bool polygons;       // Cityscapes: boxes round the polygons, not round the visible pixels
 } YocoDatasetOptions;
 

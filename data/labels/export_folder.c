@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "data/image/image.h"
+#include "data/image/source.h"
 #include "data/labels/export.h"
 #include "data/labels/paths.h"
 #include "data/results/results.h"
@@ -62,6 +62,25 @@ static bool copy_file(const char *from, const char *to, YocoError *error) {
     return ok;
 }
 
+// A planetary product can be two files. The label names the other, so that one keeps its name.
+static bool copy_image(const char *from, const char *to, YocoError *error) {
+    YocoSource source;
+    if (!yoco_source_open(&source, from, error))
+        return false;
+    bool ok = copy_file(from, to, error);
+    if (ok && source.partner) {
+        YocoPath partner = yoco_path_format("%.*s%s", (int)(yoco_path_name(to) - to), to,
+                                            yoco_path_name(source.partner));
+        ok = (!yoco_path_exists(partner.text) ||
+              YOCO_FAIL(error, "%s: another image has a file of this name; rename one",
+                        source.partner)) &&
+             copy_file(source.partner, partner.text, error) &&
+             yoco_image_read_size(to, &(int){0}, &(int){0}, error);
+    }
+    yoco_source_close(&source);
+    return ok;
+}
+
 // Images keep their own names unless two are alike. Then "a/b.png" becomes "a_b.png".
 static bool name_images(const YocoDataset *dataset, bool with_folders, YocoStrings *names,
                         YocoError *error) {
@@ -96,11 +115,8 @@ static bool write_sample(const YocoDataset *dataset, const YocoSample *sample, c
                                        (int)yoco_path_stem(name).size, name, layout->extension);
     YocoBuffer text = {0};
     layout->write(&text, dataset, sample, name);
-    // Reading the copy finds an image whose pixels lie in a second file.
     bool ok = yoco_file_write(labels.text, &text, error) &&
-              (!yoco_path_exists(sample->path) ||
-               (copy_file(sample->path, image.text, error) &&
-                yoco_image_read_size(image.text, &(int){0}, &(int){0}, error)));
+              (!yoco_path_exists(sample->path) || copy_image(sample->path, image.text, error));
     yoco_buffer_free(&text);
     return ok;
 }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "data/image/image.h"
+#include "data/image/source.h"
 
 void yoco_problems_add(YocoDatasetReader *reader, YocoProblems *problems, YocoPlace place,
                        const char *format, ...) {
@@ -75,9 +75,21 @@ static void check_size(YocoDatasetReader *reader, YocoDraft *draft, const double
     draft->left_out = stated[0] == sample->height && stated[1] == sample->width;
     YOCO_NOTE(reader, place, "labelled as %gx%g, but %s is %dx%d; %s", stated[0], stated[1],
               sample->path, sample->width, sample->height,
-              draft->left_out ? "the size is transposed, probably by EXIF rotation, so the image "
-                                "is left out"
+              draft->left_out ? "the size is transposed, probably by EXIF rotation (see --exif), "
+                                "so the image is left out"
                               : "the image's own size is used");
+}
+
+static bool read_size(const YocoDatasetReader *reader, YocoSample *sample, YocoError *error) {
+    YocoSource source;
+    if (!yoco_source_open(&source, sample->path, error))
+        return false;
+    if (reader->options.ignores_exif)
+        yoco_source_ignore_orientation(&source);
+    sample->width = source.width;
+    sample->height = source.height;
+    yoco_source_close(&source);
+    return true;
 }
 
 static void measure_image(YocoDatasetReader *reader, YocoDraft *draft, const double *stated,
@@ -89,7 +101,7 @@ static void measure_image(YocoDatasetReader *reader, YocoDraft *draft, const dou
     if (stated && reader->options.without_images) {
         sample->width = has_size ? (int)stated[0] : 0;
         sample->height = has_size ? (int)stated[1] : 0;
-    } else if (yoco_image_read_size(sample->path, &sample->width, &sample->height, &cause)) {
+    } else if (read_size(reader, sample, &cause)) {
         draft->size_is_checked = true;
         if (has_size)
             check_size(reader, draft, stated, place);

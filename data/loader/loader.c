@@ -100,13 +100,13 @@ static void load_example(void *context, size_t slot, int worker) {
     const YocoLoader *loader = batch->loader;
     YocoExample *example = &batch->examples[slot];
     size_t pixels = (size_t)loader->augmenter.size * loader->augmenter.size;
-    float *input = batch->input + slot * pixels * loader->channels;
+    float *input = batch->input + slot * pixels * loader->reading.channels;
     YocoRandom random = yoco_random(loader->seed, batch->first + slot, 1);
     example->sample = &loader->samples[yoco_sample_of_draw(loader, batch->first + slot)];
 
     YocoRaster raster;
     example->failed =
-        !yoco_raster_open(&raster, example->sample->path, loader->channels, &example->error);
+        !yoco_raster_open(&raster, example->sample->path, loader->reading, &example->error);
     if (example->failed)
         return;
     YocoView view = yoco_random_view(&loader->augmenter, raster.width, raster.height,
@@ -116,8 +116,8 @@ static void load_example(void *context, size_t slot, int worker) {
     yoco_raster_close(&raster);
     if (example->failed)
         return;
-    yoco_augment_look(&loader->augmenter, input, loader->channels, &random);
-    yoco_normalise(loader->normalisation, input, pixels, loader->channels);
+    yoco_augment_look(&loader->augmenter, input, loader->reading.channels, &random);
+    yoco_normalise(loader->normalisation, input, pixels, loader->reading.channels);
 }
 
 bool yoco_load_batch(const YocoLoader *loader, YocoPool *pool, uint64_t first, int count,

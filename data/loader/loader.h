@@ -15,7 +15,7 @@ typedef struct {
     size_t count;
     uint64_t seed;
     YocoAugmenter augmenter;
-    int channels;
+    YocoReading reading;
     YocoNormalisation normalisation;
 } YocoLoader;
 

@@ -263,7 +263,8 @@ bool yoco_detect(YocoDetector *detector, const YocoPixelSource *source, double s
 bool yoco_detect_file(YocoDetector *detector, const char *path, double sun, YocoError *error) {
     YocoRaster raster;
     double start = yoco_seconds();
-    if (!yoco_raster_open(&raster, path, detector->network->description->channels, error))
+    YocoReading reading = yoco_reading(detector->network->description, detector->ignores_exif);
+    if (!yoco_raster_open(&raster, path, reading, error))
         return false;
     detector->reading_seconds += yoco_seconds() - start;
     YocoPixelSource source = yoco_raster_pixels(&raster);
@@ -294,6 +295,7 @@ bool yoco_detect_picture(YocoDetector *detector, const YocoPicture *picture, dou
 
 bool yoco_detect_sample(YocoDetector *detector, const YocoDataset *dataset, size_t index,
                         double sun, size_t most, YocoDetections *kept, YocoError *error) {
+    detector->ignores_exif = dataset->ignores_exif;
     if (!yoco_detect_file(detector, dataset->samples[index].path, sun, error))
         return false;
     const YocoStrings *classes = &detector->network->description->classes;

@@ -58,4 +58,9 @@ void yoco_recipe_write(const YocoRecipe *recipe, YocoBuffer *json) {
                       yoco_augmentation_names[recipe->augmentation], yoco_fit_names[recipe->fit],
                       yoco_normalisation_names[recipe->normalisation],
                       recipe->sun_on_left ? "left" : "any");
+    if (recipe->stretch[0] != recipe->stretch[1])
+        yoco_buffer_print(json, ",\n  \"stretch\": \"%.17g,%.17g\"", recipe->stretch[0],
+                          recipe->stretch[1]);
+    else
+        yoco_buffer_print(json, ",\n  \"stretch\": null");
 }

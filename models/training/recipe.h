@@ -25,7 +25,8 @@ typedef struct {
     YocoAugmentation augmentation;
     YocoFit fit;
     YocoNormalisation normalisation;
-    bool sun_on_left; // holds only if every source image's sun is known
+    double stretch[2]; // black and white in deep images; if equal, each image gives its own
+    bool sun_on_left;  // holds only if every source image's sun is known
 } YocoRecipe;
 
 // What measures best, and section 6.1 of the paper.

@@ -15,6 +15,8 @@ YocoModel *yoco_recipe_model(const YocoRecipe *recipe, const YocoDataset *source
                                    recipe->size,
                                    .fit = recipe->fit,
                                    .normalisation = recipe->normalisation,
+                                   .black = recipe->stretch[0],
+                                   .white = recipe->stretch[1],
                                    .sun_on_left = recipe->sun_on_left};
     for (size_t i = 0; i < source->count; i++)
         description.sun_on_left &= !isnan(source->samples[i].sun);
@@ -66,7 +68,7 @@ static bool divide_data(YocoTrainer *trainer, const YocoTrainingInput *input, Yo
                                    kept,
                                    (uint64_t)recipe->seed,
                                    augmenter,
-                                   description->channels,
+                                   yoco_reading(description, source->ignores_exif),
                                    description->normalisation};
     trainer->target = trainer->source;
     trainer->target.samples = samples + source->count;

@@ -88,7 +88,8 @@ JOB(reading_each_image_format) {
     bool ok = yoco_list_images("formats", &paths, &error);
     for (size_t i = 0; ok && i < paths.count; i++) {
         YocoPicture picture;
-        if ((ok = yoco_picture_read(paths.items[i], 3, &picture, &error)))
+        if ((ok =
+                 yoco_picture_read(paths.items[i], (YocoReading){.channels = 3}, &picture, &error)))
             yoco_picture_free(&picture);
     }
     yoco_strings_free(&paths);
@@ -192,7 +193,8 @@ JOB(quantising) {
     YocoTflite quantised = {0};
     YocoBuffer file = {0};
     YocoQuantiser *quantiser = yoco_quantiser_create(model, &cpu, 32, 32, &error);
-    bool ok = quantiser && yoco_quantiser_observe_file(quantiser, targets.items[0], 0, 1, &error) &&
+    bool ok = quantiser &&
+              yoco_quantiser_observe_file(quantiser, targets.items[0], false, 0, 1, &error) &&
               yoco_quantiser_emit(quantiser, &quantised, &error) &&
               yoco_tflite_write(&quantised, &file, &error) &&
               yoco_file_write("model.tflite", &file, &error);

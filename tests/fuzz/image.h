@@ -34,7 +34,7 @@ static inline int fuzz_image(const uint8_t *bytes, size_t size) {
     save_input("input", bytes, size);
     if (!yoco_image_read_size("input", &width, &height, &error) ||
         (int64_t)width * height > 1 << 17 ||
-        !yoco_raster_open(&raster, "input", size % 2 ? 1 : 3, &error))
+        !yoco_raster_open(&raster, "input", (YocoReading){.channels = size % 2 ? 1 : 3}, &error))
         return 0;
     if (yoco_raster_read(&raster, (YocoWindow){0, 0, width, height}, &whole, &error)) {
         compare_last_row(&raster, &whole);

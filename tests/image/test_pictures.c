@@ -35,8 +35,8 @@ static void bytes_are_scaled_and_clear_pixels_have_no_data(void) {
     uint8_t pixels[] = {255, 0, 0, 9, 51, 51, 51, 255, 1, 2, 3, 0};
     REQUIRE(yoco_png_write("a.png", &(YocoImage){3, 1, 4, YOCO_SAMPLE_U8, pixels}, &error));
     YocoPicture grey, rgb;
-    REQUIRE(yoco_picture_read("a.png", 1, &grey, &error));
-    REQUIRE(yoco_picture_read("a.png", 3, &rgb, &error));
+    REQUIRE(yoco_picture_read("a.png", (YocoReading){.channels = 1}, &grey, &error));
+    REQUIRE(yoco_picture_read("a.png", (YocoReading){.channels = 3}, &rgb, &error));
     CHECK(grey.pixels[0] == 0.299f && grey.pixels[1] == 0.2f && isnan(grey.pixels[2]));
     CHECK(rgb.pixels[0] == 1 && rgb.pixels[1] == 0 && rgb.pixels[5] == 0.2f &&
           isnan(rgb.pixels[8]));
@@ -50,7 +50,7 @@ static void sixteen_bits_keep_their_steps(void) {
         pixels[i] = (uint16_t)(i == 2999 ? 65535 : 500 + i); // with one hot pixel
     REQUIRE(yoco_png_write("a.png", &(YocoImage){60, 50, 1, YOCO_SAMPLE_U16, pixels}, &error));
     YocoPicture picture;
-    REQUIRE(yoco_picture_read("a.png", 1, &picture, &error));
+    REQUIRE(yoco_picture_read("a.png", (YocoReading){.channels = 1}, &picture, &error));
     for (int i = 0; i < 3000; i++)
         CHECK_NEAR(picture.pixels[i], YOCO_CLAMP((i - 3) / 2993.0, 0, 1), 1e-7);
     yoco_picture_free(&picture);
@@ -65,7 +65,7 @@ static void the_stretch_ignores_no_data(void) {
         ((float *)image.pixels)[i] = i < YOCO_COUNT(start) ? start[i] : -9999;
     save_tiff("a.tif", &image);
     YocoPicture picture;
-    REQUIRE(yoco_picture_read("a.tif", 1, &picture, &error));
+    REQUIRE(yoco_picture_read("a.tif", (YocoReading){.channels = 1}, &picture, &error));
     CHECK(picture.pixels[0] == 0 && picture.pixels[1] == 0.25f && picture.pixels[2] == 1);
     CHECK(isnan(picture.pixels[3]) && isnan(picture.pixels[4]) && isnan(picture.pixels[5]));
     yoco_picture_free(&picture);
@@ -81,8 +81,8 @@ static void windows_equal_the_whole_in_any_order(void) {
     save_tiff("a.tif", &image);
     YocoRaster raster;
     YocoPicture whole, part;
-    REQUIRE(yoco_picture_read("a.tif", 1, &whole, &error));
-    REQUIRE(yoco_raster_open(&raster, "a.tif", 1, &error));
+    REQUIRE(yoco_picture_read("a.tif", (YocoReading){.channels = 1}, &whole, &error));
+    REQUIRE(yoco_raster_open(&raster, "a.tif", (YocoReading){.channels = 1}, &error));
     static const int tops[] = {440, 3, 209, 210, 230, 420, 419, 0};
     for (size_t turn = 0; turn < YOCO_COUNT(tops); turn++) {
         REQUIRE(yoco_raster_read(&raster, (YocoWindow){4000, tops[turn], 100, 60}, &part, &error));
@@ -107,10 +107,10 @@ static void offsets_have_64_bits(void) {
     YocoRaster raster;
     YocoPicture whole;
     float corner[2];
-    REQUIRE(yoco_raster_open(&raster, "a.pgm", 1, &error));
+    REQUIRE(yoco_raster_open(&raster, "a.pgm", (YocoReading){.channels = 1}, &error));
     REQUIRE(yoco_raster_fill(&raster, (YocoWindow){69998, 69999, 2, 1}, corner, &error));
     CHECK(corner[0] == 0 && corner[1] == 1);
-    CHECK_FAILS(yoco_picture_read("a.pgm", 1, &whole, &error), "limit");
+    CHECK_FAILS(yoco_picture_read("a.pgm", (YocoReading){.channels = 1}, &whole, &error), "limit");
     yoco_raster_close(&raster);
     remove("a.pgm");
 }

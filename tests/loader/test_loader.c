@@ -63,9 +63,12 @@ static void labels_follow_their_pixels(void) {
         YocoLabel label = {{45 * s, 50 * s, 40 * s, 24 * s}, .class_index = 2};
         YocoSample sample = {"box.png", 0, (int)(140 * s), (int)(121 * s), NAN, &label, 1};
         paint_sample(&sample);
-        YocoLoader loader = {&sample, 1,
-                             7,       {cases[i].kind, SIZE, cases[i].letterboxes, false},
-                             1,       YOCO_NORMALISE_NONE};
+        YocoLoader loader = {&sample,
+                             1,
+                             7,
+                             {cases[i].kind, SIZE, cases[i].letterboxes, false},
+                             {.channels = 1},
+                             YOCO_NORMALISE_NONE};
         load(&loader, NULL, 0);
         int labelled = 0;
         for (int n = 0; n < BATCH; n++) {
@@ -87,10 +90,13 @@ static void the_sunny_side_ends_up_on_the_left(void) {
         YocoSample sample = {"sun.png", 0, 200, 200, 90.0 * side, &(YocoLabel){.box = sides[side]},
                              1};
         paint_sample(&sample);
-        load(
-            &(YocoLoader){
-                &sample, 1, 7, {YOCO_AUGMENT_PLAIN, SIZE, true, true}, 1, YOCO_NORMALISE_IMAGE},
-            NULL, 0);
+        load(&(YocoLoader){&sample,
+                           1,
+                           7,
+                           {YOCO_AUGMENT_PLAIN, SIZE, true, true},
+                           {.channels = 1},
+                           YOCO_NORMALISE_IMAGE},
+             NULL, 0);
         for (int n = 0; n < BATCH; n++) {
             double rightwards = 0, downwards = 0; // where the brightness lies
             for (int y = 0; y < SIZE; y++)
@@ -122,8 +128,12 @@ static void terrain_with_no_known_sun_is_seen_all_eight_ways_and_keeps_its_shape
 static void a_draw_depends_on_its_number_alone(void) {
     YocoSample sample = {"box.png", 0, 90, 70, NAN, &(YocoLabel){.box = {20, 20, 30, 9}}, 1};
     paint_sample(&sample);
-    YocoLoader loader = {
-        &sample, 1, 7, {YOCO_AUGMENT_TERRAIN, SIZE, false, false}, 1, YOCO_NORMALISE_IMAGE};
+    YocoLoader loader = {&sample,
+                         1,
+                         7,
+                         {YOCO_AUGMENT_TERRAIN, SIZE, false, false},
+                         {.channels = 1},
+                         YOCO_NORMALISE_IMAGE};
     YocoPool *pool = yoco_pool_create(3, &error);
     load(&loader, NULL, 0);
     uint64_t sixth = yoco_hash(0, input[5], sizeof input[0]);

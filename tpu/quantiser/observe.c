@@ -63,11 +63,11 @@ static bool fill_from_crop(void *context, YocoWindow window, float *pixels, Yoco
     return crop->whole.fill(crop->whole.context, window, pixels, error);
 }
 
-bool yoco_quantiser_observe_file(YocoQuantiser *quantiser, const char *path, double sun,
-                                 int most_tiles, YocoError *error) {
+bool yoco_quantiser_observe_file(YocoQuantiser *quantiser, const char *path, bool ignores_exif,
+                                 double sun, int most_tiles, YocoError *error) {
     YocoNetwork *network = &quantiser->network;
     YocoRaster raster;
-    if (!yoco_raster_open(&raster, path, network->description->channels, error))
+    if (!yoco_raster_open(&raster, path, yoco_reading(network->description, ignores_exif), error))
         return false;
     Crop crop = {.whole = yoco_raster_pixels(&raster)};
     YocoPixelSource part = {crop.whole.width, crop.whole.height, fill_from_crop, &crop};
