@@ -55,19 +55,6 @@ void yoco_draw_box(YocoImage *canvas, double left, double top, double right, dou
     yoco_draw_fill(canvas, right - thickness, top, right, bottom, colour, 1);
 }
 
-void yoco_draw_circle(YocoImage *canvas, double x, double y, double radius, int thickness,
-                      YocoColour colour) {
-    double reach = thickness / 2.0 + 0.5, outer = radius + reach;
-    int end_x = nearest(x + outer, canvas->width), end_y = nearest(y + outer, canvas->height);
-    for (int row = nearest(y - outer, canvas->height); row < end_y; row++)
-        for (int column = nearest(x - outer, canvas->width); column < end_x; column++) {
-            double across = column + 0.5 - x, down = row + 0.5 - y;
-            double covered = reach - fabs(sqrt(across * across + down * down) - radius);
-            if (covered > 0)
-                blend(canvas, column, row, colour, fmin(covered, 1));
-        }
-}
-
 static void draw_glyph(YocoImage *canvas, double left, double top, unsigned char character,
                        int scale, YocoColour ink) {
     for (int y = 0; y < YOCO_GLYPH_HEIGHT; y++)

@@ -18,11 +18,9 @@ bool yoco_canvas_from_picture(const YocoPicture *picture, YocoImage *canvas, Yoc
 // `opacity` is from 0 to 1.
 void yoco_draw_fill(YocoImage *canvas, double left, double top, double right, double bottom,
                     YocoColour colour, double opacity);
-// The outline lies just inside the box, and is centred on the circle.
+// The outline lies just inside the box.
 void yoco_draw_box(YocoImage *canvas, double left, double top, double right, double bottom,
                    int thickness, YocoColour colour);
-void yoco_draw_circle(YocoImage *canvas, double x, double y, double radius, int thickness,
-                      YocoColour colour);
 
 // One line of text on a plate of `colour`, whose bottom left corner is at (left, bottom): give a
 // box's top left corner to caption it. The plate moves as needed to stay on the canvas. It is

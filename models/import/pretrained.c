@@ -1,9 +1,9 @@
 #include "models/import/pretrained.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "autograd/operations.h"
+#include "data/labels/dataset.h"
 #include "models/import/convolutions.h"
 #include "models/import/timm.h"
 #include "models/network/yolov3.h"
@@ -79,15 +79,6 @@ static YocoModel *create_to_suit(const YocoPretrained *file, const YocoModel *wa
 
 // ---- From one of our models ----
 
-// As in data sets, letter case does not matter.
-static int find_class(const YocoModel *model, const char *name) {
-    const YocoStrings *classes = &model->description.classes;
-    for (size_t i = 0; i < classes->count; i++)
-        if (strcasecmp(classes->items[i], name) == 0)
-            return (int)i;
-    return -1;
-}
-
 // Field `to` of each anchor, in a head's weights and bias.
 static void copy_field(const YocoModelLayer *old, int from, const YocoModelLayer *layer, int to,
                        int anchors) {
@@ -108,7 +99,7 @@ static bool copy_head(const YocoModel *source, const YocoModelLayer *old, const 
     int anchors = description->heads[layer->head].anchor_count;
     bool shares_a_class = false;
     for (int i = 0; i < (int)description->classes.count; i++) {
-        int found = find_class(source, description->classes.items[i]);
+        int found = yoco_class_find(&source->description.classes, description->classes.items[i]);
         if (found >= 0)
             copy_field(old, YOCO_FIRST_CLASS + found, layer, YOCO_FIRST_CLASS + i, anchors);
         shares_a_class |= found >= 0;
@@ -177,7 +168,7 @@ static void list_not_loaded(const YocoPretrained *file, const YocoModel *model, 
     const YocoStrings *classes = &model->description.classes;
     bool matched_by_name = file->model && has_loaded_a_head(model, loaded);
     for (size_t i = 0; matched_by_name && i < classes->count; i++)
-        if (find_class(file->model, classes->items[i]) < 0)
+        if (yoco_class_find(&file->model->description.classes, classes->items[i]) < 0)
             yoco_buffer_print(list, "%sthe heads' class '%s'", list->size ? ", " : "",
                               classes->items[i]);
 }

@@ -22,9 +22,7 @@ static void shapes_cover_their_area(void) {
     CHECK_NEAR(take_area(&canvas), 20 * 10 - 16 * 6, 0);
     yoco_draw_fill(&canvas, -1e30, 40, 10, INFINITY, red, 0.5);
     CHECK_NEAR(take_area(&canvas), 50, 0);
-    yoco_draw_circle(&canvas, 30, 25, 20, 2, red);
-    CHECK_NEAR(take_area(&canvas), 2 * 3.1416 * 20 * 2, 3);
-    yoco_draw_circle(&canvas, NAN, 1e30, 5, 1, red);
+    yoco_draw_box(&canvas, NAN, 1e30, 5, 1e30, 1, red);
     CHECK_NEAR(take_area(&canvas), 0, 0);
     // The plate moves onto the canvas. Its white ink is 3 pixels for "-" and 20 for the box.
     yoco_draw_caption(&canvas, 59, 0, "-\xc3\xa9", 1, red);
