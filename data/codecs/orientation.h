@@ -1,5 +1,5 @@
-// Cameras store pixels as the sensor lay, and note in EXIF how to turn them. Every reader here
-// turns them, so all commands see what an image viewer shows.
+// Cameras store pixels as the sensor lay, and note in EXIF how to turn them. Unless told
+// not to (see source.h), we turn them, so all commands see what an image viewer shows.
 #ifndef YOCO_DATA_ORIENTATION_H
 #define YOCO_DATA_ORIENTATION_H
 

@@ -53,6 +53,11 @@ static void parse_transparency(Png *png, YocoCursor *chunk) {
         png->transparent[c] = (unsigned)yoco_cursor_big(chunk, 2);
 }
 
+// A chunk whose name starts with a capital is needed to show the image.
+static bool is_critical(const uint8_t *name) {
+    return name[0] < 'a';
+}
+
 // Takes the next chunk whole: its name, then its contents.
 static const uint8_t *take_chunk(YocoCursor *file, const YocoCrcTable *table, size_t *size,
                                  YocoError *error) {
@@ -62,7 +67,7 @@ static const uint8_t *take_chunk(YocoCursor *file, const YocoCrcTable *table, si
     *size = (size_t)length;
     if (file->overrun)
         yoco_error_set(error, "truncated PNG");
-    else if (chunk[0] < 'a' && crc != yoco_crc(table, chunk, *size + 4)) // the rest are comments
+    else if (is_critical(chunk) && crc != yoco_crc(table, chunk, *size + 4))
         yoco_error_set(error, "damaged PNG: wrong checksum on the %.4s chunk", (const char *)chunk);
     else
         return chunk;
@@ -74,9 +79,9 @@ static bool parse_chunk(YocoSource *source, Png *png, const uint8_t *name, size_
     YocoCursor chunk = {.bytes = name + 4, .size = size};
     if (!png->samples && memcmp(name, "IHDR", 4) == 0)
         return parse_header(source, png, &chunk, error);
-    if (!png->samples || (name[0] < 'a' && memcmp(name, "PLTE", 4) != 0))
+    if (!png->samples || (is_critical(name) && memcmp(name, "PLTE", 4) != 0))
         return YOCO_FAIL(error, "unexpected PNG chunk %.4s", (const char *)name);
-    if (name[0] < 'a')
+    if (is_critical(name))
         parse_palette(png, &chunk);
     else if (memcmp(name, "tRNS", 4) == 0)
         parse_transparency(png, &chunk);

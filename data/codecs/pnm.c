@@ -6,8 +6,8 @@
 
 typedef struct {
     bool is_text, is_bitmap;
-    int64_t most;
-    size_t start;
+    int64_t most; // the value of white
+    size_t start; // of the samples in the file
 } Pnm;
 
 static bool is_space(uint8_t byte) {
@@ -70,8 +70,12 @@ bool yoco_pnm_open(YocoSource *source, YocoError *error) {
     // One byte ends the header, but some programs write CRLF.
     pnm.start += next[0] == '\r' && next[1] == '\n' && source->input.size > pnm.start + size;
     if (!pnm.is_text && pnm.most >= 255) {
-        YocoRawLayout layout = {pnm.start, step, step * width, step / channels,
-                                channels,  true, false};
+        YocoRawLayout layout = {.offset = pnm.start,
+                                .across = step,
+                                .down = step * width,
+                                .to_next_band = step / channels,
+                                .bands = channels,
+                                .big_endian = true};
         return yoco_raw_attach(source, &layout, error);
     }
     if (!yoco_input_holds(&source->input, pnm.start, pnm.most > 255 ? size / 2 : size, error) ||

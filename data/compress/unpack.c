@@ -13,6 +13,7 @@ void yoco_unpack_start(YocoUnpacker *stream, YocoPacking packing, const YocoInpu
         stream->lzw.count = 0;
 }
 
+// Deflate gets 258 bytes from 2 bits, LZW 4,096 from 12 bits, and PackBits 128 from 2 bytes.
 uint64_t yoco_unpack_best_ratio(YocoPacking packing) {
     return packing == YOCO_PACKED_ZLIB ? 1032 : packing == YOCO_PACKED_LZW ? 2731 : 64;
 }

@@ -42,7 +42,8 @@ typedef struct {
 } YocoJpegScan;
 
 typedef struct {
-    int width, height, count; // of components
+    int width, height;
+    int count; // of components
     int most_across, most_down, units_across, units_down;
     bool progressive, has_jfif, ended;
     int adobe_transform, orientation, restart_interval;

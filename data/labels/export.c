@@ -1,4 +1,4 @@
-// The layouts that are one file.
+// The layouts that are one file, and the files that name a folder's classes and splits.
 #include "data/labels/export.h"
 
 #include <errno.h>

@@ -147,8 +147,8 @@ bool yoco_export_folder(const YocoDataset *dataset, YocoFolderLayout kind, const
         yoco_path_find(folder, "images|labels|JPEGImages|Annotations|images.txt|scenes.csv");
     if (*taken.text)
         return YOCO_FAIL(error, "%s: exists already; write to a new folder", taken.text);
-    YocoPath images = yoco_path_join(folder, layout->images),
-             labels = yoco_path_join(folder, layout->labels);
+    YocoPath images = yoco_path_join(folder, layout->images);
+    YocoPath labels = yoco_path_join(folder, layout->labels);
     YocoStrings names = {0};
     bool ok = name_images(dataset, false, &names, error) && yoco_folder_create(folder, error) &&
               yoco_export_classes(dataset, folder, error) &&

@@ -74,8 +74,8 @@ YocoBase yoco_base_of(const char *file) {
 }
 
 YocoPath yoco_base_resolve(YocoBase *base, const char *entry) {
-    int length = (int)strlen(entry),
-        quotes = length > 1 && *entry == '"' && entry[length - 1] == '"';
+    int length = (int)strlen(entry);
+    int quotes = length > 1 && *entry == '"' && entry[length - 1] == '"';
     YocoPath name = yoco_path_format("%.*s", length - 2 * quotes, entry + quotes);
     for (char *slash = name.text; (slash = strchr(slash, '\\'));)
         *slash = '/';

@@ -27,8 +27,8 @@ bool yoco_path_is_list(const char *path);
 YocoPath yoco_strings_join(const YocoStrings *strings);
 
 // The folder that the relative paths in one file start from. Tools disagree on it, so the first
-// path that exists under one of `folders` settles it for the whole file. Until then it is the
-// first.
+// path that exists under one of `folders` settles it for the whole file. Until then,
+// paths start from folders[0].
 typedef struct {
     YocoPath folders[8];
     int count, chosen;

@@ -69,7 +69,7 @@ void yoco_reader_choose(YocoDatasetReader *reader, const char *source,
 void yoco_reader_choose_in(YocoDatasetReader *reader, const char *folder, const char *extension,
                            YocoStrings *chosen);
 
-// The layouts, a file each.
+// The layouts. Each is described at the top of its file in this folder.
 void yoco_read_class_names(YocoDatasetReader *reader, const char *path);
 void yoco_read_classes_near(YocoDatasetReader *reader, const char *folder);
 void yoco_read_yolo_image(YocoDatasetReader *reader, const char *path, YocoPlace place);

@@ -9,8 +9,8 @@
 static void read_object(YocoDatasetReader *reader, YocoDraft *draft, const YocoXmlElement *object,
                         YocoPlace place) {
     static const char *const corners[] = {"xmin", "ymin", "xmax", "ymax"};
-    const char *name = yoco_xml_text(object, "name"),
-               *difficult = yoco_xml_text(object, "difficult");
+    const char *name = yoco_xml_text(object, "name");
+    const char *difficult = yoco_xml_text(object, "difficult");
     const YocoXmlElement *bounds = yoco_xml_child(object, "bndbox");
     double values[4];
     for (size_t i = 0; i < YOCO_COUNT(corners); i++) {
@@ -162,8 +162,8 @@ bool yoco_read_voc(YocoDatasetReader *reader, const char *path) {
         strstr(yoco_path_name(root.text), "VOC2012"))
         YOCO_STOP(reader, "%s: holds both VOC2007 and VOC2012; name one", path);
     YocoStrings sets = {0};
-    YocoPath folder = yoco_path_find(root.text, "ImageSets/Main"),
-             names = yoco_path_find(root.text, "classes.txt");
+    YocoPath folder = yoco_path_find(root.text, "ImageSets/Main");
+    YocoPath names = yoco_path_find(root.text, "classes.txt");
     if (*names.text && !reader->options.names) // it only fixes the order
         yoco_read_class_names(reader, names.text);
     if (is_set)

@@ -113,8 +113,8 @@ static void read_lines(Yaml *yaml, YocoLines *lines) {
             continue;
         yaml->place.line = lines->number;
         margin = margin < 0 ? lines->indent : margin;
-        bool has_dash = line[0] == '-' && is_space(line[1]),
-             has_digit = *line >= '0' && *line <= '9';
+        bool has_dash = line[0] == '-' && is_space(line[1]);
+        bool has_digit = *line >= '0' && *line <= '9';
         if (lines->indent <= margin && !has_dash && !has_digit && !yaml->open_brackets) {
             char stop;
             yaml->key = cut_item(yaml, &line, &stop);
@@ -160,8 +160,8 @@ static void read_split(YocoDatasetReader *reader, YocoBase *base, const char *en
 // from the file's own folder.
 static void read_splits(Yaml *yaml) {
     YocoBase base = yoco_base_of(yaml->place.file);
-    YocoPath own = base.folders[0],
-             root = *yaml->root.text ? yoco_base_resolve(&base, yaml->root.text) : own;
+    YocoPath own = base.folders[0];
+    YocoPath root = *yaml->root.text ? yoco_base_resolve(&base, yaml->root.text) : own;
     base = (YocoBase){{root, own}, .count = 2};
     YocoStrings chosen = {0};
     yoco_reader_choose(yaml->reader, yaml->place.file, yaml->splits, &chosen);

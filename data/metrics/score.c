@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     size_t objects[YOCO_RANGES];
     size_t first_outcome, outcome_count;
-    size_t last_image, objects_there;
+    size_t last_image, objects_there; // for finding the most objects in one image
 } Class;
 
 typedef struct {
@@ -75,7 +75,8 @@ static void score_range(const YocoOutcome *outcomes, size_t count, int range, si
             if (outcome->hits >> bit & 1)
                 add_hit(&curves[threshold], outcome->rank, objects);
         }
-    double *figures = scores->figures, unit = objects ? 1 : NAN;
+    double *figures = scores->figures;
+    double unit = objects ? 1 : NAN; // with nothing to find, each figure is NaN
     double chances = objects ? (double)objects * YOCO_THRESHOLDS : NAN;
     double precision = 0, hits = 0, hits_of_1 = 0, hits_of_10 = 0;
     for (Curve *curve = curves; curve < curves + YOCO_THRESHOLDS; curve++) {

@@ -1,6 +1,6 @@
 // COCO's scores for boxes (Lin et al., 2014), equal to those of pycocotools.
-#ifndef YOCO_DATA_METRICS_COCO_H
-#define YOCO_DATA_METRICS_COCO_H
+#ifndef YOCO_DATA_METRICS_SCORE_H
+#define YOCO_DATA_METRICS_SCORE_H
 
 #include "data/labels/dataset.h"
 #include "ops/threads/pool.h"

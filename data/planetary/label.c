@@ -36,6 +36,7 @@ bool yoco_label_count(const char *key, const char *text, int64_t fallback, int64
         return fallback != YOCO_LABEL_REQUIRED || YOCO_FAIL(error, "the label has no %s", key);
     double value;
     const char *end = yoco_number_scan(text, &value), *point = strchr(text, '.');
+    // Some locales write 1024 as 1.024, so 2.000 could be two or two thousand.
     bool may_be_thousands = point && strspn(point + 1, "0123456789") == 3;
     if (!end || !ends_value(end) || may_be_thousands || !yoco_number_is_whole(value, 0, 0x1p40))
         return YOCO_FAIL(error, "%s is \"%.40s\", not a whole number from 0 to 2^40", key, text);

@@ -55,8 +55,8 @@ static bool take_statement(Parser *parser, char *statement, YocoOdl *odl, YocoEr
     char *equals = strchr(statement, '=');
     if (equals)
         *equals = '\0';
-    const char *key = yoco_text_trim(statement),
-               *value = equals ? yoco_label_unquote(equals + 1) : "";
+    const char *key = yoco_text_trim(statement);
+    const char *value = equals ? yoco_label_unquote(equals + 1) : "";
     bool in_image = parser->image_depth && parser->depth == parser->image_depth;
     if (is(key, "OBJECT") || is(key, "GROUP") || is(key, "BEGIN_OBJECT") ||
         is(key, "BEGIN_GROUP")) {

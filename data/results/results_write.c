@@ -1,3 +1,4 @@
+// Writes detections as COCO results, CSV and YOLO text.
 #include "data/results/results.h"
 
 #include "data/layouts/coco.h"

@@ -200,8 +200,8 @@ static bool read_part(YocoSource *source, const Part *part, YocoImage *image, Yo
     size_t first = (size_t)part->inside.left * tiff->samples;
     size_t end = first + (size_t)part->inside.width * tiff->samples;
     for (int y = 0; y < part->inside.height; y++) {
-        int in_batch = y % tiff->batch_rows,
-            count = YOCO_MIN(tiff->batch_rows, part->inside.height - y);
+        int in_batch = y % tiff->batch_rows;
+        int count = YOCO_MIN(tiff->batch_rows, part->inside.height - y);
         if (!in_batch && !load_rows(source, part, part->inside.top + y, count, error))
             return false;
         place_row(tiff, part, restore_row(tiff, tiff->rows + in_batch * tiff->row_size, first, end),

@@ -1,7 +1,8 @@
 // TIFF 6.0 and BigTIFF. A directory of tags describes the image, whose pixels are cut into strips
 // or tiles that are each compressed alone. A strip is a tile as wide as the image, so both are
-// called chunks here. directory.c reads tags, tiff.c makes sense of them, and chunks.c reads
-// pixels.
+// called chunks here.
+//
+// directory.c reads tags, tiff.c makes sense of them, and chunks.c reads pixels.
 #ifndef YOCO_DATA_TIFF_H
 #define YOCO_DATA_TIFF_H
 

@@ -1,6 +1,7 @@
 // A Darknet .cfg as a checked list of layers. Reading allocates no weights, and whatever it accepts
-// can be built (darknet.h) and computes what Darknet computes. docs/pretrained.md lists the
-// options.
+// can be built (darknet.h) and computes what Darknet computes.
+//
+// docs/pretrained.md lists the options.
 #ifndef YOCO_MODELS_CFG_H
 #define YOCO_MODELS_CFG_H
 

@@ -1,7 +1,7 @@
 // Darknet's .weights file. Three 32-bit numbers give its version, and a fourth the images seen in
 // training, in 64 bits from version 0.2 on. Then come floats, for each convolution in turn: the
-// bias or shift; scale, mean and variance if it has batch norm; and the weights. All is
-// little-endian.
+// bias or shift; scale, mean and variance if it has batch norm; and the weights. All of these
+// numbers are little-endian.
 //
 // Nothing in the file says which network it is for, so its length is the only check there is.
 #ifndef YOCO_MODELS_WEIGHTS_H

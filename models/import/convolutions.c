@@ -21,8 +21,8 @@ bool yoco_next_layer(const YocoModel *model, YocoModelLayer *layer) {
 bool yoco_move_filters_last(YocoParameter *weight, YocoError *error) {
     enum { BLOCK = 16 }; // filters at a time, so that reads and writes both fill cache lines
     YocoShape shape = weight->shape;
-    size_t taps = (size_t)shape.batch * shape.height, inputs = (size_t)shape.width,
-           filters = (size_t)shape.channels;
+    size_t taps = (size_t)shape.batch * shape.height, inputs = (size_t)shape.width;
+    size_t filters = (size_t)shape.channels;
     float *from = weight->values;
     float *to = yoco_allocate_aligned(yoco_element_count(shape), sizeof(float), error);
     if (!to)

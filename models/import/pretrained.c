@@ -111,8 +111,8 @@ static bool copy_head(const YocoModel *source, const YocoModelLayer *old, const 
 
 static bool copy_layer(const YocoModel *source, const YocoModelLayer *old, const YocoModel *model,
                        const YocoModelLayer *layer) {
-    YocoShape from = old->parameters[YOCO_WEIGHT]->shape,
-              to = layer->parameters[YOCO_WEIGHT]->shape;
+    YocoShape from = old->parameters[YOCO_WEIGHT]->shape;
+    YocoShape to = layer->parameters[YOCO_WEIGHT]->shape;
     if (old->head != layer->head || old->parameter_count != layer->parameter_count ||
         from.height != to.height || from.width != to.width)
         return false;
