@@ -86,3 +86,30 @@ YocoPath yoco_base_resolve(YocoBase *base, const char *entry) {
     }
     return yoco_path_join(base->folders[base->chosen].text, name.text);
 }
+
+// "a/b/c" becomes "b/c", and "c" becomes NULL.
+static const char *without_first_folder(const char *path) {
+    const char *slash = strpbrk(path, "/\\");
+    return slash ? slash + 1 : NULL;
+}
+
+static bool add_name(YocoIndex *names, YocoKey name, size_t image, YocoError *error) {
+    size_t known = yoco_index_get(names, name);
+    bool is_own = known == YOCO_ABSENT || known == image;
+    return yoco_index_set(names, name, is_own ? image : YOCO_AMBIGUOUS, error);
+}
+
+bool yoco_names_add(YocoIndex *names, const char *path, size_t image, YocoError *error) {
+    bool ok = add_name(names, yoco_path_stem(path), image, error);
+    for (const char *ending = path; ok && ending; ending = without_first_folder(ending))
+        ok = add_name(names, yoco_text_key(ending), image, error);
+    return ok;
+}
+
+size_t yoco_names_find(const YocoIndex *names, const char *name) {
+    size_t image = YOCO_ABSENT;
+    for (const char *ending = name; ending && image == YOCO_ABSENT;
+         ending = without_first_folder(ending))
+        image = yoco_index_get(names, yoco_text_key(ending));
+    return image != YOCO_ABSENT ? image : yoco_index_get(names, yoco_path_stem(name));
+}

@@ -40,6 +40,14 @@ YocoBase yoco_base_of(const char *file);
 // `entry` may be in double quotes, and may have backslashes for slashes.
 YocoPath yoco_base_resolve(YocoBase *base, const char *entry);
 
+#define YOCO_AMBIGUOUS (YOCO_ABSENT - 1)
+
+// Other files refer to an image by any ending of its path, or by its name without the extension.
+// This enters all of those in `names`.
+bool yoco_names_add(YocoIndex *names, const char *path, size_t image, YocoError *error);
+// The image that shares the longest ending with `name`; else YOCO_ABSENT or YOCO_AMBIGUOUS.
+size_t yoco_names_find(const YocoIndex *names, const char *name);
+
 // Cuts the boxes off a line of a keras-yolo3 list, "path x,y,x,y,class ...", and returns them.
 char *yoco_list_cut_boxes(char *line);
 

@@ -33,13 +33,15 @@ static void read_row(YocoDatasetReader *reader, const YocoIndex *by_name, Column
     }
     if (!file || !sun || !*sun)
         return;
-    size_t index = yoco_index_get(by_name, yoco_text_key(yoco_path_name(file)));
+    size_t index = yoco_names_find(by_name, file);
     if (index == YOCO_ABSENT && *file == '\'') // see yoco_csv_write_field
-        index = yoco_index_get(by_name, yoco_text_key(file + 1));
+        index = yoco_names_find(by_name, file + 1);
     double degrees;
     if (!yoco_number_parse(sun, &degrees) || fabs(degrees) > 360)
         YOCO_FAULT(reader, place, "the sun is '%.40s'; expected degrees up to 360, such as 270.5",
                    sun);
+    else if (index == YOCO_AMBIGUOUS)
+        YOCO_FAULT(reader, place, "several images are called %s; give its folder too", file);
     else if (index != YOCO_ABSENT && fabs(reader->drafts[index].sample.sun - degrees) > 0)
         YOCO_FAULT(reader, place, "an earlier row gives %s another sun", file);
     else if (index != YOCO_ABSENT)
@@ -51,9 +53,7 @@ static void read_row(YocoDatasetReader *reader, const YocoIndex *by_name, Column
 void yoco_read_scenes(YocoDatasetReader *reader, const char *path) {
     YocoIndex by_name = {0};
     for (size_t i = 0; reader->ok && i < reader->count; i++)
-        reader->ok =
-            yoco_index_set(&by_name, yoco_text_key(yoco_path_name(reader->drafts[i].sample.path)),
-                           i, reader->error);
+        reader->ok = yoco_names_add(&by_name, reader->drafts[i].sample.path, i, reader->error);
     YocoLines lines = {0};
     Columns columns = {.file = -1};
     reader->ok = reader->ok && yoco_lines_open(path, &lines, reader->error);

@@ -6,7 +6,6 @@
 #include "data/labels/paths.h"
 #include "data/layouts/coco.h"
 
-#define AMBIGUOUS (YOCO_ABSENT - 1)
 #define OTHER_CLASS (YOCO_ABSENT - 1)
 
 enum { MOST_LISTED = 10 };
@@ -34,20 +33,6 @@ void yoco_detections_free_all(YocoDetections *detections, size_t count) {
     free(detections);
 }
 
-// "a/b/c" becomes "b/c", and "c" becomes NULL.
-static const char *without_first_folder(const char *path) {
-    const char *slash = strpbrk(path, "/\\");
-    return slash ? slash + 1 : NULL;
-}
-
-static bool add_name(Results *results, YocoKey name, size_t image) {
-    size_t known = yoco_index_get(&results->image_names, name);
-    return yoco_index_set(&results->image_names, name,
-                          known == YOCO_ABSENT || known == image ? image : AMBIGUOUS,
-                          results->error);
-}
-
-// An image goes by each ending of its path, and by its name without the extension.
 static bool index_dataset(Results *results) {
     const YocoDataset *dataset = results->dataset;
     bool ok = true;
@@ -55,24 +40,13 @@ static bool index_dataset(Results *results) {
         const YocoSample *sample = &dataset->samples[i];
         ok = yoco_index_set(&results->image_ids, (YocoKey){&sample->id, sizeof sample->id}, i,
                             results->error) &&
-             add_name(results, yoco_path_stem(sample->path), i);
-        for (const char *ending = sample->path; ok && ending; ending = without_first_folder(ending))
-            ok = add_name(results, yoco_text_key(ending), i);
+             yoco_names_add(&results->image_names, sample->path, i, results->error);
     }
     for (size_t i = 0; ok && i < dataset->classes.count; i++) {
         int64_t id = yoco_class_id(dataset, i);
         ok = yoco_index_set(&results->class_ids, (YocoKey){&id, sizeof id}, i, results->error);
     }
     return ok;
-}
-
-static size_t find_by_name(const Results *results, const char *name) {
-    size_t image = YOCO_ABSENT;
-    for (const char *ending = name; ending && image == YOCO_ABSENT;
-         ending = without_first_folder(ending))
-        image = yoco_index_get(&results->image_names, yoco_text_key(ending));
-    return image != YOCO_ABSENT ? image
-                                : yoco_index_get(&results->image_names, yoco_path_stem(name));
 }
 
 static bool list_once(YocoStrings *list, const char *name, int64_t id, YocoError *error) {
@@ -92,9 +66,9 @@ static bool find_image(Results *results, const YocoJsonValue *item, size_t *imag
     name = name || has_id ? name : yoco_json_string(id_value);
     if (!name && !has_id)
         return YOCO_FAIL(results->error, "a detection needs a \"file_name\" or an \"image_id\"");
-    *image = name ? find_by_name(results, name)
+    *image = name ? yoco_names_find(&results->image_names, name)
                   : yoco_index_get(&results->image_ids, (YocoKey){&id, sizeof id});
-    if (*image == AMBIGUOUS)
+    if (*image == YOCO_AMBIGUOUS)
         return YOCO_FAIL(results->error, "several images are called %s; give its folder too", name);
     results->unknown_count += *image == YOCO_ABSENT;
     return *image != YOCO_ABSENT || list_once(&results->unknown_images, name, id, results->error);

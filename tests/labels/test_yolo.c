@@ -177,6 +177,18 @@ static void scenes_give_the_sun(void) {
     CHECK(scan("f") && lists(&dataset.faults, "scenes.csv:2"));
 }
 
+static void scenes_tell_equal_names_apart(void) {
+    put("h/classes.txt", "crater\n");
+    put_image("h/noon/1.png");
+    put_image("h/sunset/1.png");
+    put("h/noon/1.txt", "");
+    put("h/sunset/1.txt", "");
+    put("h/scenes.csv", "file,sun\nnoon/1.png,180\n");
+    CHECK(scan("h") && dataset.samples[0].sun == 180 && isnan(dataset.samples[1].sun));
+    put("h/scenes.csv", "file,sun\n1.png,180\n");
+    CHECK(scan("h") && lists(&dataset.faults, "scenes.csv:2: several images"));
+}
+
 int main(void) {
     RUN(files_from_any_editor_read_alike);
     RUN(each_fault_has_its_file_and_line);
@@ -192,5 +204,6 @@ int main(void) {
     RUN(images_come_from_files_folders_and_lists);
     RUN(a_product_with_a_detached_label_counts_once);
     RUN(scenes_give_the_sun);
+    RUN(scenes_tell_equal_names_apart);
     yoco_dataset_free(&dataset);
 }
