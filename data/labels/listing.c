@@ -6,15 +6,21 @@
 
 enum { MAX_FOLDER_DEPTH = 16 };
 
+// A list names only images, so there an XML file is a PDS4 label.
+static bool ends_like_image(const char *text) {
+    return yoco_image_has_known_extension(text) || yoco_path_has_extension(text, ".xml") ||
+           yoco_path_has_extension(text, ".lblx");
+}
+
 char *yoco_list_cut_boxes(char *line) {
     // A path may hold spaces, so it runs to the first word that ends like an image's name.
-    bool is_one_path = yoco_image_has_known_extension(line);
+    bool is_one_path = ends_like_image(line);
     for (char *end = line; !is_one_path && *(end += strcspn(end, " \t")); end++) {
         char space = *end, *word = end;
         while (word > line && word[-1] != ' ' && word[-1] != '\t')
             word--;
         *end = '\0';
-        if (yoco_image_has_known_extension(word))
+        if (ends_like_image(word))
             return end + 1;
         *end = space;
     }

@@ -20,6 +20,11 @@ check "VOC round trip" round_trip voc --to voc
 check "keras round trip" round_trip keras/list.txt
 check "data.yaml round trip" round_trip yaml/data.yaml
 check "Darknet round trip" round_trip darknet --to darknet
+mkdir pds4
+cp "$SOURCE"/tests/fuzz/seeds/pds4/* set/classes.txt pds4
+echo '0 0.5 0.5 1 1' >pds4/lines.txt
+yoco convert pds4 --out listed/pds4.txt 2>/dev/null
+check "a keras list may name a PDS4 label" prints "0 unreadable; 1 box" yoco inspect listed/pds4.txt
 check "COCO ids start at 1" prints '{"id": 1, "image_id": 1, "category_id": 0, "bbox": [8, 28, 16, 8]' yoco convert set --to coco --out -
 check "the sun is carried over" sh -c '$RUNNER "$BUILD/yoco" convert made --out sunny && grep -c "png," sunny/scenes.csv | grep 2'
 
