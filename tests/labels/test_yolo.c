@@ -187,6 +187,9 @@ static void scenes_tell_equal_names_apart(void) {
     CHECK(scan("h") && dataset.samples[0].sun == 180 && isnan(dataset.samples[1].sun));
     put("h/scenes.csv", "file,sun\n1.png,180\n");
     CHECK(scan("h") && lists(&dataset.faults, "scenes.csv:2: several images"));
+    REQUIRE(rename("h/noon", "h/train") == 0 && rename("h/sunset", "h/val") == 0);
+    put("h/scenes.csv", "file,sun\ntrain/1.png,180\nval/1.png,270\n");
+    CHECK(scan_split("h", "val") && dataset.samples[0].sun == 270);
 }
 
 int main(void) {
