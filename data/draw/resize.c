@@ -1,6 +1,5 @@
-// Resizing, one axis at a time. A new pixel is the mean of the old picture over a stretch that is
-// centred on it. That stretch is never shorter than one old pixel, which makes growing a linear
-// interpolation.
+// Resizing, one axis at a time. A new pixel is the mean of the old picture over a span centred on
+// it. A span is never shorter than one old pixel, which makes growing a linear interpolation.
 #include <math.h>
 #include <string.h>
 
