@@ -1,4 +1,6 @@
 // YOLO text folders, and the lists and description files that lead to them.
+#include <stdio.h>
+
 #include "tests/labels/fixtures.h"
 
 static const YocoBox middle = {40, 20, 20, 10};
