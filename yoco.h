@@ -3,10 +3,11 @@
 // no printing, whatever it shows.
 //
 //     char message[YOCO_MESSAGE_SIZE];
-//     YocoFrameDetector *detector = yoco_open(&(YocoOptions){.width = 640, .height = 480},
-//     message); YocoFindings found = yoco_detect_frame(detector, pixels, 640, YOCO_SUN_UNKNOWN);
+//     YocoOptions options = {.width = 640, .height = 480};
+//     YocoFrameDetector *detector = yoco_open(&options, message);
+//     YocoFindings found = yoco_detect_frame(detector, pixels, 640, YOCO_SUN_UNKNOWN);
 //
-// Detectors share nothing, so each may run in its own thread. One detector serves one at a time.
+// Detectors share nothing, so each may run in its own thread. Each serves one thread at a time.
 // Build with `cc program.c $(pkg-config --cflags --libs yoco)`.
 #ifndef YOCO_H
 #define YOCO_H
@@ -41,8 +42,7 @@ typedef struct {
 typedef struct {
     const YocoFound *items; // by falling score; they last until the detector's next frame
     size_t count;
-    double
-        sun; // the side that the light was taken to come from; NaN if the model has no use for it
+    double sun;          // the direction that was used; NaN if the model has no use for it
     const char *problem; // NULL, or why the frame was not looked at
 } YocoFindings;
 

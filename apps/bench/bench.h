@@ -40,6 +40,7 @@ void bench_machine(Bench *bench);
 void bench_layers(Bench *bench);
 void bench_networks(Bench *bench);
 void bench_others(Bench *bench);
+void bench_int8(Bench *bench);
 
 // Loops that do nothing but arithmetic, and nothing but read.
 typedef struct {

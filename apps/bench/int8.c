@@ -1,6 +1,7 @@
-// The int8 runner on a whole .tflite, from int8 input to int8 outputs.
-#include "apps/bench/int8.h"
+// int8/FILE.tflite: the int8 runner on a whole file, from int8 input to int8 outputs.
+#include <string.h>
 
+#include "apps/bench/bench.h"
 #include "apps/files/networks.h"
 
 static void run_once(void *runner) {

@@ -1,7 +1,7 @@
 // A grey JPEG of 416 x 416 pixels to time the decoder on, since we have no encoder: simulated
 // terrain at quality 75. To keep it short, it repeats one strip, with a restart marker in between.
-#ifndef YOCO_APPS_JPEG_STRIP_H
-#define YOCO_APPS_JPEG_STRIP_H
+#ifndef YOCO_APPS_BENCH_JPEG_STRIP_H
+#define YOCO_APPS_BENCH_JPEG_STRIP_H
 
 #include <stdint.h>
 

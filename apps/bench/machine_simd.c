@@ -1,3 +1,4 @@
+// The two loops that machine.c times, compiled for each instruction set.
 #include "apps/bench/bench.h"
 #include "ops/simd/vector.h"
 

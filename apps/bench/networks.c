@@ -14,11 +14,10 @@ static YocoModel *new_model(const char *architecture) {
     YocoError error;
     YocoModel *model = yoco_model_create(architecture, &description, &error);
     require(model, &error);
-
     return model;
 }
 
-// One product's work: the forward pass has one, and the backward pass two.
+// Adds the work of some products: the forward pass has one, and the backward pass one a gradient.
 static void add_work(Measurement *total, const YocoCpu *cpu, const YocoConvolution *layer,
                      bool backward, int products) {
     YocoShape output = yoco_convolution_output(layer);

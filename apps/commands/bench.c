@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "apps/bench/int8.h"
 #include "data/text/json.h"
 #include "ops/base/memory.h"
 #include "ops/numbers/random.h"

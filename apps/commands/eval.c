@@ -8,6 +8,7 @@
 #include "apps/report/evaluation.h"
 #include "apps/terminal/progress.h"
 #include "apps/terminal/scores.h"
+#include "data/labels/paths.h"
 #include "data/results/results.h"
 
 typedef struct {
@@ -17,6 +18,20 @@ typedef struct {
     double sun;
     int tile;
 } Flags;
+
+// Reads a COCO results file, and says which classes it skips.
+static YocoDetections *read_detections(const char *path, const YocoDataset *dataset) {
+    YocoError error;
+    YocoStrings others = {0};
+    YocoDetections *detections = yoco_results_read(path, dataset, &others, &error);
+    require(detections, &error);
+    YocoPath list = yoco_strings_join(&others);
+    yoco_error_set(&error, "%s: skipped classes that the data set lacks: %s", path, list.text);
+    if (others.count)
+        say("%s", error.message);
+    yoco_strings_free(&others);
+    return detections;
+}
 
 static void check_classes(const YocoDataset *dataset, const YocoStrings *known) {
     size_t shared = 0;

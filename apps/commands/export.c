@@ -22,8 +22,6 @@ static YocoStrings list_images(const Flags *flags) {
         refuse_to_overwrite(flags->calibrate.items[i], flags->out);
         require(yoco_list_images(flags->calibrate.items[i], &images, &error), &error);
     }
-    if (!images.count)
-        fail("%s holds no image", flags->calibrate.items[0]);
     return images;
 }
 

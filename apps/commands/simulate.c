@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "apps/command.h"
+#include "apps/files/output_names.h"
 #include "apps/terminal/progress.h"
 #include "data/simulator/simulator.h"
 
@@ -53,13 +54,6 @@ static void make_scene(void *context, size_t item, int worker) {
         yoco_png_write(image, &outcome->scene.image, error);
     free(labels);
     free(image);
-}
-
-static char *path_in(const char *folder, const char *name) {
-    YocoError error;
-    char *path = yoco_format(&error, "%s/%s", folder, name);
-    require(path != NULL, &error);
-    return path;
 }
 
 static void write_in(const char *folder, const char *name, YocoBuffer *contents) {

@@ -1,7 +1,7 @@
 #include "apps/convert/image.h"
 
 #include <math.h>
-#include <strings.h>
+#include <string.h>
 
 #include "apps/command.h"
 #include "data/codecs/npy.h"
@@ -66,9 +66,7 @@ static void encode_png(YocoSource *source, const YocoImage *image, YocoBuffer *f
 }
 
 void convert_image(const char *input, const char *output, const char *format) {
-    bool as_png = strcasecmp(format, "png") == 0;
-    if (!as_png && strcasecmp(format, "npy") != 0)
-        fail_usage("an image converts to png or npy, not to %s", format);
+    bool as_png = strcmp(format, "png") == 0;
     YocoError error;
     YocoSource source;
     YocoImage image;

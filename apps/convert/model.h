@@ -9,8 +9,7 @@ typedef struct {
     bool half;
 } ModelOptions;
 
-// `inputs` is one model or checkpoint, or a .cfg, its weights and perhaps its class names. Exits on
-// failure.
+// `inputs` is a model or checkpoint, or a .cfg, its weights and perhaps names. Exits on failure.
 void convert_model(const YocoStrings *inputs, const char *output, ModelOptions options);
 
 #endif

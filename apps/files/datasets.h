@@ -1,6 +1,6 @@
 // Opening a data set for a command: its flags, its summary and its problems.
-#ifndef YOCO_APPS_DATASETS_H
-#define YOCO_APPS_DATASETS_H
+#ifndef YOCO_APPS_FILES_DATASETS_H
+#define YOCO_APPS_FILES_DATASETS_H
 
 #include "apps/command.h"
 #include "data/labels/dataset.h"

@@ -1,6 +1,6 @@
 // --model: opening whatever the user names as a network to detect with.
-#ifndef YOCO_APPS_NETWORKS_H
-#define YOCO_APPS_NETWORKS_H
+#ifndef YOCO_APPS_FILES_NETWORKS_H
+#define YOCO_APPS_FILES_NETWORKS_H
 
 #include "apps/command.h"
 #include "models/detection/detector.h"
@@ -24,7 +24,7 @@ typedef struct {
     YocoModel *model; // NULL for a .tflite
 } OpenNetwork;
 
-// `path` is NULL for the shipped model. Both exit on failure.
+// `path` is NULL for the shipped model. Opening exits on failure.
 YocoModel *open_model(const char *path);
 OpenNetwork open_network(const char *path, const YocoCpu *cpu);
 void close_network(OpenNetwork *open);

@@ -49,6 +49,13 @@ YocoStrings distinct_names(const YocoStrings *paths) {
     return names;
 }
 
+char *path_in(const char *folder, const char *name) {
+    YocoError error;
+    char *path = yoco_format(&error, "%s/%s", folder, name);
+    require(path, &error);
+    return path;
+}
+
 char *output_path(const char *folder, const char *name, const char *extension) {
     YocoError error;
     char *path = yoco_format(&error, "%s/%.*s%s", folder, stem_length(name), name, extension);
@@ -59,8 +66,7 @@ char *output_path(const char *folder, const char *name, const char *extension) {
 void create_output_folder(const char *folder, const YocoStrings *inputs) {
     YocoError error;
     for (size_t i = 0; yoco_path_exists(folder) && i < inputs->count; i++) {
-        char *beside = yoco_format(&error, "%s/%s", folder, yoco_path_name(inputs->items[i]));
-        require(beside, &error);
+        char *beside = path_in(folder, yoco_path_name(inputs->items[i]));
         if (yoco_path_same(beside, inputs->items[i]))
             fail("%s holds the input %s: choose another folder, so that no input is overwritten",
                  folder, yoco_path_name(beside));

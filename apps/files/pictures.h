@@ -1,6 +1,6 @@
 // Pictures of results: an image of any size, with boxes on it.
-#ifndef YOCO_APPS_PICTURES_H
-#define YOCO_APPS_PICTURES_H
+#ifndef YOCO_APPS_FILES_PICTURES_H
+#define YOCO_APPS_FILES_PICTURES_H
 
 #include "data/draw/draw.h"
 #include "data/labels/box.h"

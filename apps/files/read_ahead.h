@@ -1,7 +1,7 @@
 // Decodes the next few image files, one to a thread, so that no core waits for a decoder. Memory is
 // bounded: an image too large for its share is left unread, for the detector to stream.
-#ifndef YOCO_APPS_READ_AHEAD_H
-#define YOCO_APPS_READ_AHEAD_H
+#ifndef YOCO_APPS_FILES_READ_AHEAD_H
+#define YOCO_APPS_FILES_READ_AHEAD_H
 
 #include "data/image/image.h"
 #include "ops/threads/pool.h"

@@ -4,8 +4,8 @@
 
 #include "apps/files/datasets.h"
 
-// Decodes every image, so it also finds damaged ones. `sheet_path` may be NULL. Returns the exit
-// status.
+// Decodes every image, so it also finds damaged ones. `sheet_path` may be NULL.
+// Returns the exit status.
 int inspect_dataset(const char *path, YocoDatasetOptions options, const char *sheet_path,
                     YocoPool *pool);
 

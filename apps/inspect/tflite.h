@@ -1,4 +1,4 @@
-// yoco inspect FILE.tflite: each op as the Edge TPU's compiler would take it, and the memory.
+// `yoco inspect` for a .tflite: each op as the Edge TPU's compiler would take it, and the memory.
 #ifndef YOCO_APPS_INSPECT_TFLITE_H
 #define YOCO_APPS_INSPECT_TFLITE_H
 

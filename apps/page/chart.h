@@ -1,6 +1,6 @@
 // Line charts, as SVG. Start from the titles, add lines point by point, then draw.
-#ifndef YOCO_APPS_REPORT_CHART_H
-#define YOCO_APPS_REPORT_CHART_H
+#ifndef YOCO_APPS_PAGE_CHART_H
+#define YOCO_APPS_PAGE_CHART_H
 
 #include "ops/base/buffer.h"
 

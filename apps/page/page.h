@@ -1,8 +1,8 @@
 // The builder of every report: one HTML file that needs no network and no server. A page is a
 // buffer. Our own markup is printed into it; whatever came from the user goes through page_text.
 // Everything in this folder exits on failure.
-#ifndef YOCO_APPS_REPORT_PAGE_H
-#define YOCO_APPS_REPORT_PAGE_H
+#ifndef YOCO_APPS_PAGE_PAGE_H
+#define YOCO_APPS_PAGE_PAGE_H
 
 #include "data/image/image.h"
 

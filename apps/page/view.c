@@ -20,8 +20,7 @@ View view_begin(YocoBuffer *page, const char *path, int width, int height, int s
     YocoError error;
     YocoImage copy;
     if (!thumbnail_read(path, side, &copy, &error)) {
-        // An image that cannot be read leaves a plain background, but a lack of memory is a
-        // failure.
+        // An unreadable image leaves a plain background, but a lack of memory is a failure.
         require(!strstr(error.message, "out of memory"), &error);
         return view;
     }

@@ -1,7 +1,6 @@
-// A view: an SVG that holds a small copy of an image, with shapes over it in the image's own
-// pixels.
-#ifndef YOCO_APPS_REPORT_VIEW_H
-#define YOCO_APPS_REPORT_VIEW_H
+// A view: an SVG with a small copy of an image, and shapes over it in the image's own pixels.
+#ifndef YOCO_APPS_PAGE_VIEW_H
+#define YOCO_APPS_PAGE_VIEW_H
 
 #include "data/labels/box.h"
 #include "ops/base/buffer.h"

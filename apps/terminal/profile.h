@@ -1,6 +1,6 @@
 // --profile: where a run's time went. Start from {0}.
-#ifndef YOCO_APPS_PROFILE_H
-#define YOCO_APPS_PROFILE_H
+#ifndef YOCO_APPS_TERMINAL_PROFILE_H
+#define YOCO_APPS_TERMINAL_PROFILE_H
 
 #include "autograd/plan.h"
 #include "ops/convolution.h"

@@ -1,7 +1,7 @@
 // Progress of long work on standard error, with speed and time left. A terminal gets one line
 // that is redrawn; a log gets a plain line now and then. Short work shows nothing.
-#ifndef YOCO_APPS_PROGRESS_H
-#define YOCO_APPS_PROGRESS_H
+#ifndef YOCO_APPS_TERMINAL_PROGRESS_H
+#define YOCO_APPS_TERMINAL_PROGRESS_H
 
 #include <stdbool.h>
 #include <stddef.h>

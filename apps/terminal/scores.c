@@ -1,29 +1,16 @@
 #include "apps/terminal/scores.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "apps/command.h"
 #include "apps/files/datasets.h"
-#include "data/labels/paths.h"
-#include "data/results/results.h"
 #include "data/text/json.h"
 
 enum { CLASSES_ACROSS = 6, CELL_WIDTH = 7 };
 
-YocoDetections *read_detections(const char *path, const YocoDataset *dataset) {
-    YocoError error;
-    YocoStrings others = {0};
-    YocoDetections *detections = yoco_results_read(path, dataset, &others, &error);
-    require(detections, &error);
-    YocoPath list = yoco_strings_join(&others);
-    yoco_error_set(&error, "%s: skipped classes that the data set lacks: %s", path, list.text);
-    if (others.count)
-        say("%s", error.message);
-    yoco_strings_free(&others);
-    return detections;
-}
-
-void warn_about_scores(const YocoScores *scores) {
+// Says so if --max-det has changed the scores.
+static void warn_about_scores(const YocoScores *scores) {
     int most = scores->protocol.max_detections;
     if (scores->most_objects > (size_t)most)
         say("an image has %zu objects of one class, but only %d detections count, which lowers "
@@ -68,7 +55,8 @@ static void print_row(YocoBuffer *out, const YocoStrings *classes, const YocoSco
     yoco_buffer_print(out, "\n");
 }
 
-void scores_table(YocoBuffer *out, const YocoDataset *dataset, const YocoScores *scores) {
+// The protocol and the tables, laid out as the paper's Tables 1 to 3.
+static void scores_table(YocoBuffer *out, const YocoDataset *dataset, const YocoScores *scores) {
     yoco_buffer_print(out,
                       "COCO protocol (101-point), in per cent: %zu images, up to %d detections an "
                       "image and class",
@@ -89,7 +77,8 @@ static void write_figures(YocoBuffer *out, const YocoClassScores *scores) {
     yoco_buffer_print(out, "}");
 }
 
-void scores_json(YocoBuffer *out, const YocoDataset *dataset, const YocoScores *scores) {
+// {"all": {...}, "classes": {"crater": {...}}}
+static void scores_json(YocoBuffer *out, const YocoDataset *dataset, const YocoScores *scores) {
     yoco_buffer_print(out, "{\"all\": ");
     write_figures(out, &scores->all);
     yoco_buffer_print(out, ",\n \"classes\": {");

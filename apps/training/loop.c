@@ -54,6 +54,7 @@ static void require_agreement(const TrainingLoop *loop) {
              loop->folder->checkpoint);
 }
 
+// Such as "loss 2.1, domains 0.69 (50%) 0.61 (66%)": each discriminator's loss and accuracy.
 static void describe_losses(const YocoTrainer *trainer, const YocoLosses *losses, char *text,
                             size_t size) {
     int length = snprintf(text, size, "loss %.3g", losses->detection);

@@ -1,6 +1,6 @@
 // The training loop: steps, progress, validation, checkpoints and Ctrl-C.
-#ifndef YOCO_APPS_LOOP_H
-#define YOCO_APPS_LOOP_H
+#ifndef YOCO_APPS_TRAINING_LOOP_H
+#define YOCO_APPS_TRAINING_LOOP_H
 
 #include "apps/training/run_folder.h"
 

@@ -9,18 +9,12 @@
 #include <unistd.h>
 
 #include "apps/command.h"
-
-static char *inside(const char *folder, const char *name) {
-    YocoError error;
-    char *path = yoco_format(&error, "%s/%s", folder, name);
-    require(path, &error);
-    return path;
-}
+#include "apps/files/output_names.h"
 
 RunFolder run_folder_at(const char *path) {
-    return (RunFolder){inside(path, "last.safetensors"), inside(path, "best.safetensors"),
-                       inside(path, "settings.json"),    inside(path, "results.csv"),
-                       inside(path, "report.html"),      -1};
+    return (RunFolder){path_in(path, "last.safetensors"), path_in(path, "best.safetensors"),
+                       path_in(path, "settings.json"),    path_in(path, "results.csv"),
+                       path_in(path, "report.html"),      -1};
 }
 
 // The system drops the lock when the process ends, however it ends, so none is ever left stale.
@@ -28,7 +22,7 @@ RunFolder run_folder_claim(const char *path, bool resume) {
     YocoError error;
     RunFolder folder = run_folder_at(path);
     require(yoco_folder_create(path, &error), &error);
-    char *lock_path = inside(path, ".lock");
+    char *lock_path = path_in(path, ".lock");
     folder.lock = open(lock_path, O_RDWR | O_CREAT, 0666);
     if (folder.lock < 0)
         fail("%s: cannot write there: %s", path, strerror(errno));

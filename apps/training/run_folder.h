@@ -1,6 +1,6 @@
 // The folder that a training run writes to. Every function here exits on failure.
-#ifndef YOCO_APPS_RUN_FOLDER_H
-#define YOCO_APPS_RUN_FOLDER_H
+#ifndef YOCO_APPS_TRAINING_RUN_FOLDER_H
+#define YOCO_APPS_TRAINING_RUN_FOLDER_H
 
 #include "models/training/trainer.h"
 

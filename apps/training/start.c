@@ -48,7 +48,7 @@ YocoModel *starting_model(YocoRecipe *recipe, const char *architecture, const ch
     else if (init)
         recipe->architecture = file.model ? file.model->architecture : "yolov3";
 
-    if (file.model && recipe->stretch[0] == recipe->stretch[1]) {
+    if (file.model && recipe->stretch[0] == recipe->stretch[1]) { // no --stretch was given
         recipe->stretch[0] = file.model->description.black;
         recipe->stretch[1] = file.model->description.white;
     }

@@ -1,6 +1,6 @@
 // The model that a run starts from: --arch and --init.
-#ifndef YOCO_APPS_START_H
-#define YOCO_APPS_START_H
+#ifndef YOCO_APPS_TRAINING_START_H
+#define YOCO_APPS_TRAINING_START_H
 
 #include "models/training/trainer.h"
 

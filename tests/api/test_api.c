@@ -20,8 +20,8 @@ static void save_eager_model(const char *path, YocoFit fit) {
         YocoParameter *bias = model->outputs[h]->inputs[2]->parameter;
         for (int i = 0; i < bias->shape.channels; i++)
             bias->values[i] = i % (YOCO_FIRST_CLASS + 2) >= YOCO_OBJECTNESS ? 3 : 0;
-        for (int a = 0; a < model->description.heads[h].anchor_count;
-             a++) { // too unlike to suppress
+        // Anchors too unlike to suppress each other.
+        for (int a = 0; a < model->description.heads[h].anchor_count; a++) {
             model->description.heads[h].anchors[a][0] = 2 + 6 * a;
             model->description.heads[h].anchors[a][1] = 14 - 6 * a;
         }
@@ -45,7 +45,7 @@ static uint8_t *random_bytes(size_t count, uint64_t seed) {
     return bytes;
 }
 
-// The last is tiled, and has more sizes of input than a network keeps plans for.
+// The widest is tiled, and has more sizes of input than a network keeps plans for.
 static void a_frame_allocates_nothing(void) {
     static const int sizes[][2] = {{1, 1}, {96, 64}, {33, 200}, {2100, 40}};
     static const double suns[] = {YOCO_SUN_UNKNOWN, 0, 90, 180, 270};
@@ -151,7 +151,7 @@ static void bad_options_are_named(void) {
 }
 
 #ifndef SANITIZED
-// The last allocations are those of this header; the loader's come first.
+// Fails the last allocations, which are yoco_open's own; the model loader's come first.
 static void opening_survives_a_failed_allocation(void) {
     YocoOptions options = {8, 8, .model = "eager"};
     size_t start = allocations;
