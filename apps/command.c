@@ -107,6 +107,8 @@ static void set_option(const Option *option, const char *text) {
     YocoError error;
     if (strchr(option->value, '|') && !is_among(text, option->value))
         fail_usage("%s takes %s, not '%s'", option->name, option->value, text);
+    if (!*text) // as from a shell variable that is not set
+        fail_usage("%s needs a value, and got an empty one", option->name);
     if (option->integer)
         *option->integer = (int)parse_number(option, text);
     else if (option->number)

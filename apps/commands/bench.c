@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "apps/files/output_names.h"
 #include "data/text/json.h"
 #include "ops/base/memory.h"
 #include "ops/numbers/random.h"
@@ -81,6 +82,7 @@ static int run(int count, char **words) {
         {"--profile", NULL, "print where each network's time goes", .flag = &bench.profiles},
         {0}};
     Invocation invocation = command_begin(&bench_command, options, count, words);
+    check_result_file("--json", json_path, "{\"isa\"");
     bench.cpu = invocation.cpu;
     bench.filters = &invocation.arguments;
     bench.quiet = json_path && strcmp(json_path, "-") == 0;

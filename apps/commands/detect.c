@@ -124,13 +124,21 @@ static void put_out(Job *job, size_t index) {
         add_picture(job, index, &result);
 }
 
+// Exits if an image's own output file is in `folder` already.
+static void refuse_to_replace(const Job *job, const char *folder, const char *extension,
+                              const char *reason) {
+    for (size_t i = 0; i < job->stems.count; i++) {
+        char *path = output_path(folder, job->stems.items[i], extension);
+        if (yoco_path_exists(path))
+            fail("%s exists, and %s", path, reason);
+        free(path);
+    }
+}
+
 // Before any work, so that a mistake costs neither time nor files.
 static void prepare_outputs(Job *job) {
     YocoError error;
     const Flags *flags = &job->flags;
-    job->stems = distinct_names(&job->images);
-    job->ids = yoco_image_ids(job->images.items, job->images.count, &error);
-    require(job->ids, &error);
     for (size_t i = 0; i <= job->images.count; i++) {
         const char *input = i < job->images.count ? job->images.items[i] : flags->model;
         refuse_to_overwrite(input, flags->json);
@@ -139,18 +147,18 @@ static void prepare_outputs(Job *job) {
     if (flags->out) {
         job->report_path = page_path(flags->out, "detect");
         create_output_folder(flags->out, &job->images);
-        job->report =
-            detection_report_begin(&job->detector.network->description->classes, job->images.count);
+        if (!yoco_path_exists(job->report_path)) // then these are not our drawings
+            refuse_to_replace(job, flags->out, ".png", "would be lost: choose another --out");
     }
     if (flags->labels) { // these could be someone's true labels
-        for (size_t i = 0; i < job->images.count; i++) {
-            char *path = output_path(flags->labels, job->stems.items[i], ".txt");
-            if (yoco_path_exists(path))
-                fail("%s exists, and --labels never replaces a label file", path);
-            free(path);
-        }
+        refuse_to_replace(job, flags->labels, ".txt", "--labels never replaces a label file");
         require(yoco_folder_create(flags->labels, &error), &error);
     }
+    check_result_file("--json", flags->json, "[");
+    check_result_file("--csv", flags->csv, "file,class,score,");
+    if (flags->out)
+        job->report = detection_report_begin(&job->detector.network->description->classes,
+                                             job->images.count, job->report_path);
 }
 
 static bool detect_one(Job *job, size_t index, const ReadImage *image, Progress *progress) {
@@ -223,6 +231,8 @@ static int run(int count, char **words) {
         {"--profile", NULL, "print where the time went", .flag = &flags->profile},
         {0}};
     Invocation invocation = command_begin(&detect_command, options, count, words);
+    if (flags->json && flags->csv && strcmp(flags->json, flags->csv) == 0)
+        fail_usage("--json and --csv cannot both go to %s", flags->json);
     double start = yoco_seconds();
     YocoError error;
     size_t failures = 0;
@@ -236,6 +246,9 @@ static int run(int count, char **words) {
     OpenNetwork open = open_network(flags->model, &invocation.cpu);
     job.detector = (YocoDetector){open.network, flags->confidence, (size_t)flags->most,
                                   .tile = flags->tile, .ignores_exif = ignores_exif()};
+    job.stems = distinct_names(&job.images);
+    job.ids = yoco_image_ids(job.images.items, job.images.count, &error);
+    require(job.ids, &error);
     prepare_outputs(&job);
     profile_add(&job.profile, "starting", yoco_seconds() - start);
 

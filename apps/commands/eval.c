@@ -102,6 +102,7 @@ static int run(int count, char **words) {
     YocoError error;
     char *report = flags.out ? page_path(flags.out, "eval") : NULL;
     require(!flags.out || yoco_folder_create(flags.out, &error), &error);
+    check_result_file("--json", flags.json, "{\"all\"");
     int status = dataset_status(&dataset);
     YocoDetections *detections = flags.detections
                                      ? read_detections(flags.detections, &dataset)

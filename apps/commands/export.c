@@ -79,6 +79,7 @@ static int run(int count, char **words) {
     if (!is_tflite(flags.out))
         fail_usage("--out must end in .tflite");
     refuse_to_overwrite(flags.model, flags.out);
+    require_place_for(flags.out);
     YocoStrings images = list_images(&flags);
 
     YocoError error;

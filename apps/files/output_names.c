@@ -1,9 +1,12 @@
 #include "apps/files/output_names.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "apps/command.h"
+#include "data/labels/paths.h"
 #include "ops/base/memory.h"
 
 static int stem_length(const char *name) {
@@ -78,4 +81,36 @@ void create_output_folder(const char *folder, const YocoStrings *inputs) {
 void refuse_to_overwrite(const char *input, const char *output) {
     if (input && output && yoco_path_same(input, output))
         fail("%s is an input, and inputs are never overwritten", output);
+}
+
+void require_place_for(const char *path) {
+    YocoPath folder = yoco_path_folder(path);
+    if (yoco_path_is_folder(path))
+        fail("%s: is a folder, not a file", path);
+    if (*folder.text && !yoco_path_is_folder(folder.text))
+        fail("%s: there is no folder %s", path, folder.text);
+}
+
+// Pipes, devices and a redirected /dev/stdout are appended to; an empty file loses nothing.
+bool holds_other_file(const char *path, const char *opening) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
+        yoco_path_same(path, "/dev/stdout") || yoco_path_same(path, "/dev/stderr"))
+        return false;
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return true;
+    while (*opening && getc(file) == (unsigned char)*opening)
+        opening++;
+    fclose(file);
+    return *opening != '\0';
+}
+
+void check_result_file(const char *flag, const char *path, const char *opening) {
+    if (!path || strcmp(path, "-") == 0)
+        return;
+    require_place_for(path);
+    if (holds_other_file(path, opening))
+        fail("%s is not an earlier result of this command, and would be lost: give %s another name",
+             path, flag);
 }

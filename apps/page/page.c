@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "apps/command.h"
+#include "apps/files/output_names.h"
 #include "data/text/text.h"
 #include "ops/base/memory.h"
 
@@ -37,16 +38,11 @@ static const char STYLE[] =
     ".view text{fill:currentColor;stroke:#000;stroke-width:2.5;paint-order:stroke}\n";
 
 char *page_path(const char *folder, const char *command) {
-    YocoError error;
-    char *path = yoco_format(&error, "%s/report.html", folder), ours[128], found[128] = "";
-    require(path, &error);
-    size_t size = (size_t)snprintf(ours, sizeof ours, OPENING, command);
-    FILE *file = fopen(path, "rb");
-    if (file && (fread(found, 1, size, file) != size || strcmp(found, ours) != 0))
+    char *path = path_in(folder, "report.html"), opening[128];
+    snprintf(opening, sizeof opening, OPENING, command);
+    if (holds_other_file(path, opening))
         fail("%s is not a report of yoco %s, and would be lost: choose another --out", path,
              command);
-    if (file)
-        fclose(file);
     return path;
 }
 

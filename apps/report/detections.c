@@ -7,7 +7,11 @@
 
 enum { MOST_PICTURES = 24, MOST_ROWS = 5000, SIDE = 320 };
 
-DetectionReport detection_report_begin(const YocoStrings *classes, size_t image_count) {
+DetectionReport detection_report_begin(const YocoStrings *classes, size_t image_count,
+                                       const char *path) {
+    YocoBuffer page = page_begin("detect", "Detections");
+    page_element(&page, "p", "This run has not finished.");
+    page_finish(&page, path);
     YocoError error;
     DetectionReport report = {classes, image_count,
                               .class_counts =

@@ -13,7 +13,9 @@ typedef struct {
     YocoBuffer gallery, rows, problems;
 } DetectionReport;
 
-DetectionReport detection_report_begin(const YocoStrings *classes, size_t image_count);
+// Leaves a stand-in at `path`, by which the next run knows the folder of one that was interrupted.
+DetectionReport detection_report_begin(const YocoStrings *classes, size_t image_count,
+                                       const char *path);
 // `picture` names the image's drawn copy, which lies beside the page.
 void detection_report_add(DetectionReport *report, const char *path, const char *picture,
                           const YocoResult *result);
