@@ -46,7 +46,9 @@ int main(int count, char **words) {
         return EXIT_USAGE;
     }
     signal(SIGXFSZ, SIG_IGN); // a file size limit is then an error message, like a full disk
-    int status = run(words[1], count - 2, words + 2);
+    int status = count == 3 && strcmp(words[1], "help") == 0
+                     ? run(words[2], 1, (char *[]){"--help"})
+                     : run(words[1], count - 2, words + 2);
     if (fflush(stdout) != 0)
         fail("standard output: %s", strerror(errno));
     return status;

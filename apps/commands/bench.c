@@ -107,7 +107,7 @@ const Command bench_command = {
     "Time the kernels, whole networks and the rest on this machine.",
     "[NAME...] [--json FILE]\n\n"
     "A NAME picks the benchmarks that contain it: machine, layer, inference, training, cluster,\n"
-    "decode, encode, simulate, or any part of a row's name. These forms make new ones:\n"
+    "decode, encode, score, simulate, or any part of a row's name. These forms make new ones:\n"
     "  inference/ARCH/WIDTHxHEIGHT/BATCH   training/ARCH/WIDTHxHEIGHT/BATCH   decode/FILE\n"
     "  int8/FILE.tflite",
     "yoco bench 3x3 inference/nano/608x608/1 --threads 1",

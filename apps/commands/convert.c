@@ -68,7 +68,7 @@ static int run(int count, char **words) {
 
 const Command convert_command = {"convert",
                                  "Convert an image, a data set or a network to another format.",
-                                 "IN... --out OUT [options]",
+                                 "IN... --out OUT [FLAGS]",
                                  "yoco convert VOC2012 --classes car --out cars.json",
                                  1,
                                  3,

@@ -32,7 +32,7 @@ static int run(int count, char **words) {
 
 const Command inspect_command = {"inspect",
                                  "Describe and check an image, a data set or a network.",
-                                 "PATH [options]",
+                                 "PATH [FLAGS]",
                                  "yoco inspect simulated --out sheet.png",
                                  1,
                                  1,

@@ -150,16 +150,16 @@ static int run(int word_count, char **words) {
          .required = true},
         {"--count", "N", "how many images", .integer = &count, .minimum = 1, .maximum = MOST_IMAGES,
          .required = true},
-        {"--size", "PX", "their width and height", .integer = &size, .minimum = YOCO_SCENE_SMALLEST,
-         .maximum = YOCO_SCENE_LARGEST},
-        {"--seed", "S", "the same seed gives the same images", .integer = &seed,
+        {"--size", "PX", "their width and height (default 416)", .integer = &size,
+         .minimum = YOCO_SCENE_SMALLEST, .maximum = YOCO_SCENE_LARGEST},
+        {"--seed", "S", "the same seed gives the same images (default 0)", .integer = &seed,
          .maximum = INT_MAX},
-        {"--world", "mars|moon|both", "whose terrain; in both, a sixth is the Moon's",
+        {"--world", "mars|moon|both", "whose terrain (default mars); both is one sixth Moon",
          .text = &world},
         {"--sun", "DEG", "keep the sun within 45 degrees of this (default: anywhere)",
          .number = &sun, .minimum = -360, .maximum = 360},
         {"--look", "normal|clean|faded",
-         "varied cameras, a perfect one, or that with little contrast", .text = &look},
+         "varied cameras (default), a perfect one, or that one faded", .text = &look},
         {"--descent", NULL, "the frames of one descent over one terrain", .flag = &descent},
         {0}};
     Invocation invocation = command_begin(&simulate_command, options, word_count, words);
@@ -176,12 +176,12 @@ static int run(int word_count, char **words) {
     begin_data_set(folder);
     simulate(&simulation, invocation.cpu, folder, count);
     command_end(&invocation);
-    return 0;
+    return EXIT_SUCCESS;
 }
 
 const Command simulate_command = {"simulate",
                                   "Make a labelled data set of simulated terrain.",
-                                  "--out DIR --count N [options]",
+                                  "--out DIR --count N [FLAGS]",
                                   "yoco simulate --out simulated --count 1000",
                                   0,
                                   0,
