@@ -87,7 +87,7 @@ void require_place_for(const char *path) {
     YocoPath folder = yoco_path_folder(path);
     if (yoco_path_is_folder(path))
         fail("%s: is a folder, not a file", path);
-    if (*folder.text && !yoco_path_is_folder(folder.text))
+    if (!yoco_path_is_folder(folder.text))
         fail("%s: there is no folder %s", path, folder.text);
 }
 

@@ -10,6 +10,7 @@
 
 #include "apps/command.h"
 #include "apps/files/output_names.h"
+#include "apps/page/page.h"
 
 RunFolder run_folder_at(const char *path) {
     return (RunFolder){path_in(path, "last.safetensors"), path_in(path, "best.safetensors"),
@@ -20,6 +21,7 @@ RunFolder run_folder_at(const char *path) {
 // The system drops the lock when the process ends, however it ends, so none is ever left stale.
 RunFolder run_folder_claim(const char *path, bool resume) {
     YocoError error;
+    free(page_path(path, "train")); // refuses another command's report, even with --resume
     RunFolder folder = run_folder_at(path);
     require(yoco_folder_create(path, &error), &error);
     char *lock_path = path_in(path, ".lock");
@@ -41,6 +43,8 @@ RunFolder run_folder_claim(const char *path, bool resume) {
     if (resume && !yoco_path_exists(folder.checkpoint) && yoco_path_exists(folder.best))
         fail("%s is missing, and starting again would overwrite %s", folder.checkpoint,
              folder.best);
+    if (holds_other_file(folder.results, "step,epoch,"))
+        fail("%s is not from yoco train, and would be lost: choose another --out", folder.results);
     return folder;
 }
 

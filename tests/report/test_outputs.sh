@@ -28,6 +28,11 @@ check "a run may stop half way" exits 1 000001.png detect data --out stopped
 rmdir stopped/.000001.png.partial
 check "and be repeated" detect data --out stopped
 
+resume() { yoco train --source data --size 32 --batch 1 --steps 1 --resume --out "$1"; }
+mkdir other && cp list.txt other/results.csv
+check "--resume keeps another command's page" exits 1 "would be lost" resume found
+check "and another program's results" exits 1 "would be lost" resume other
+
 check "a missing folder shows early" before_the_work 1 "no folder" detect $image --json absent/a
 check "so does a folder for a file" before_the_work 1 "is a folder" detect $image --csv data
 check "two results need two files" exits 2 "cannot both" detect $image --json same --csv same
