@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "ops/tuned/kernels.h"
+#include "ops/tuned/pixels.h"
 
 enum { MOST_PARTS = 128, LEAST_FLOATS_A_PART = 4096 };
 

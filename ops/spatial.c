@@ -1,6 +1,6 @@
 #include "ops/tuned/spatial.h"
 
-#include "ops/tuned/kernels.h"
+#include "ops/tuned/pixels.h"
 
 enum { MOST_PARTS = 32 };
 

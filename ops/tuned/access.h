@@ -4,7 +4,7 @@
 #define YOCO_OPS_ACCESS_H
 
 #include "ops/simd/vector.h"
-#include "ops/tuned/kernels.h"
+#include "ops/tuned/pixels.h"
 
 // Runs `action(channel, lanes)` over all channels. Whole vectors get a copy of the code in which
 // `lanes` is a constant.
@@ -146,34 +146,5 @@ INLINE void end_writing(const Writing *writing) {
         vector_store(sums, vector_add(vector_load(sums), writing->product_sum));
     }
 }
-
-// The analyser does not follow the unrolled loops that fill `in`.
-// NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign,clang-analyzer-core.CallAndMessage)
-// out = matrix * in, or its transpose's. With a constant matrix, zeros and ones cost nothing.
-INLINE void apply_matrix(const YocoSchemeMatrix matrix, bool transposed, const Vector *in,
-                         int in_count, Vector *out, int out_count) {
-    UNROLL
-    for (int i = 0; i < out_count; i++) {
-        Vector sum = vector_set(0);
-        bool empty = true;
-        UNROLL
-        for (int j = in_count - 1; j >= 0; j--) {
-            float factor = transposed ? matrix[j][i] : matrix[i][j];
-            if (factor == 0)
-                continue;
-            if (empty)
-                sum = factor == 1 ? in[j] : vector_multiply(vector_set(factor), in[j]);
-            else if (factor == 1)
-                sum = vector_add(sum, in[j]);
-            else if (factor == -1)
-                sum = vector_subtract(sum, in[j]);
-            else
-                sum = vector_multiply_add(vector_set(factor), in[j], sum);
-            empty = false;
-        }
-        out[i] = sum;
-    }
-}
-// NOLINTEND(clang-analyzer-core.uninitialized.Assign,clang-analyzer-core.CallAndMessage)
 
 #endif

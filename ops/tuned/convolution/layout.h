@@ -3,7 +3,7 @@
 #ifndef YOCO_OPS_LAYOUT_H
 #define YOCO_OPS_LAYOUT_H
 
-#include "ops/tuned/kernels.h"
+#include "ops/tuned/convolution/kernels.h"
 
 // Tiles are counted in units, which make chunks, which make groups.
 // - A unit has one set of partial sums for batch norm.

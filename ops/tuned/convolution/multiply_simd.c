@@ -4,7 +4,7 @@
 // broadcasts one value of a for each row, and does rows x vectors fused multiply-adds. Every
 // element of c is summed in the order of k, so the block's size does not change the bits.
 #include "ops/simd/vector.h"
-#include "ops/tuned/kernels.h"
+#include "ops/tuned/convolution/kernels.h"
 
 // The block, a row of b and one broadcast value must fit in the registers.
 enum {

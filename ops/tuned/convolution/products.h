@@ -2,7 +2,7 @@
 #ifndef YOCO_OPS_PRODUCTS_H
 #define YOCO_OPS_PRODUCTS_H
 
-#include "ops/tuned/kernels.h"
+#include "ops/tuned/convolution/kernels.h"
 
 // A scheme's products in two dimensions, sorted by the point that they are summed into.
 typedef struct {

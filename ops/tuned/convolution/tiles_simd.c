@@ -1,6 +1,8 @@
 // Between tensors and transformed tiles. Each lane is a channel; a tile is transformed down its
 // columns and then along its rows.
 #include "ops/tuned/access.h"
+#include "ops/tuned/convolution/kernels.h"
+#include "ops/tuned/convolution/transform.h"
 
 // A square of pixels in a tensor, which may hang over the image's edges.
 typedef struct {

@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "ops/tuned/access.h"
+#include "ops/tuned/convolution/kernels.h"
+#include "ops/tuned/convolution/transform.h"
 
 enum { MOST_TAPS = 3 };
 

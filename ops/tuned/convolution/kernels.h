@@ -1,54 +1,17 @@
-// The single-threaded kernels that are compiled for each instruction set, and the layouts that
-// they share. convolution.c puts them together.
+// A convolution's single-threaded kernels, which are compiled for each instruction set, and the
+// layouts that they share. schemes.h has the mathematics, and convolution.c puts them together.
 #ifndef YOCO_OPS_KERNELS_H
 #define YOCO_OPS_KERNELS_H
 
-#include "ops/base/memory.h"
 #include "ops/convolution.h"
-#include "ops/simd/dispatch.h"
 #include "ops/tuned/convolution/schemes.h"
-
-enum { YOCO_WIDEST_VECTOR = 16, YOCO_HALF_VECTOR = 8 };
+#include "ops/tuned/pixels.h"
 
 // Scratch rows are padded, so that kernels may load and store whole vectors there.
 static inline size_t yoco_padded(int channels) {
     return (size_t)(channels <= YOCO_HALF_VECTOR ? YOCO_HALF_VECTOR
                                                  : YOCO_ROUND_UP(channels, YOCO_WIDEST_VECTOR));
 }
-
-// Half-empty vectors are slower than narrower ones, and every instruction set gives the same bits.
-static inline YocoIsa yoco_isa_for(const YocoCpu *cpu, int channels) {
-    return cpu->isa == YOCO_ISA_AVX512 && channels <= YOCO_HALF_VECTOR ? YOCO_ISA_AVX2 : cpu->isa;
-}
-
-// ---- pixels_simd.c ----
-
-// Each part of a parallel loop sums into floats of its own, [parts, C/16, 2, 16]. They are then
-// added in order, so the total does not depend on which thread took which part. This zeroes and
-// returns one part's floats, or returns NULL if the writer wants no sums.
-float *yoco_partial_sums_begin(const YocoWriter *writer, float *all, size_t part_size, size_t part,
-                               int channels);
-
-static inline size_t yoco_partial_sums_size(int channels) {
-    return 2 * (size_t)YOCO_ROUND_UP(channels, YOCO_WIDEST_VECTOR);
-}
-
-static inline size_t yoco_partial_sum_of(int channel) {
-    return (size_t)channel * 2 - channel % YOCO_WIDEST_VECTOR;
-}
-
-typedef struct {
-    // Moves `count` pixels.
-    void (*copy)(const YocoReader *from, size_t from_pixel, const YocoWriter *to, size_t to_pixel,
-                 size_t count, int channels, float *partial_sums);
-    // Sets the writer's sums, if it has any, to the parts' total.
-    void (*add_partial_sums)(const YocoWriter *writer, const float *all, int channels,
-                             size_t parts);
-    // total[i] += rows[0,i] + rows[1,i] + ..., in that order.
-    void (*add_rows)(const float *rows, size_t row_count, size_t stride, float *total,
-                     size_t count);
-} YocoPixelKernels;
-YOCO_SIMD_DECLARE(YocoPixelKernels, yoco_pixel_kernels);
 
 // ---- multiply_simd.c ----
 
@@ -90,8 +53,7 @@ typedef struct {
     YocoShape in, out;
     int tiles_down, tiles_across;
     bool backward; // then `in` is the output's gradient, and `out` is shaped like the input
-    // If set, a pixel of the layer's input stands for the 3x3 patch that this layer would read
-    // there.
+    // If set, each pixel of the input stands for the 3x3 patch that this layer would read there.
     const YocoConvolution *patches_of;
 } YocoTiling;
 
