@@ -3,6 +3,8 @@
 //   activation and adds the shortcut;
 // - in training, it takes the batch norm's sums as it writes, and applies the batch norm before
 //   it, and the gradient of the one after it, as it reads.
+#include "autograd/operations/convolution.h"
+
 #include "autograd/operations.h"
 #include "autograd/operations/batch_norm.h"
 #include "ops/base/memory.h"
@@ -36,7 +38,8 @@ static bool prepare(YocoNode *node, const YocoRun *run, YocoError *error) {
     node->shape = yoco_convolution_output(&layer);
 
     YocoConvolutionNeeds forward = yoco_convolution_needs(&run->cpu, &layer, false);
-    node->saved_size = packs_once(node, run) ? forward.packed : 4 * (size_t)layer.filters;
+    size_t bias_sums = 4 * (size_t)layer.filters; // [2,F] doubles
+    node->saved_size = packs_once(node, run) ? forward.packed : bias_sums;
     node->scratch_size = forward.scratch + (packs_once(node, run) ? 0 : forward.packed);
     if (run->training) {
         size_t backward = yoco_convolution_needs(&run->cpu, &layer, true).scratch;
@@ -86,7 +89,7 @@ static void forward(YocoNode *node, const YocoRun *run) {
 }
 
 // The bias is added to every pixel, so its gradient is the sum over them.
-static void bias_backward(YocoNode *node, const YocoRun *run, const YocoReader *output_gradient) {
+void yoco_bias_backward(YocoNode *node, const YocoRun *run, const YocoReader *output_gradient) {
     float *gradient = node->inputs[BIAS] ? yoco_gradient(node->inputs[BIAS], run) : NULL;
     if (!gradient)
         return;
@@ -101,7 +104,7 @@ static void backward(YocoNode *node, const YocoRun *run) {
     YocoConvolution layer = yoco_convolution_of(node);
     YocoReader output_gradient = node->fusion.norm ? yoco_norm_gradient_reader(node->fusion.norm)
                                                    : yoco_reader(node->gradient, layer.filters);
-    bias_backward(node, run, &output_gradient);
+    yoco_bias_backward(node, run, &output_gradient);
 
     YocoNode *x = node->inputs[X];
     YocoReader input = input_reader(node), normalised;

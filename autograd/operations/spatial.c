@@ -1,5 +1,6 @@
 #include "autograd/operations/spatial.h"
 
+#include "autograd/operations/convolution.h"
 #include "ops/base/memory.h"
 
 enum { X, WEIGHTS, BIAS };
@@ -49,21 +50,15 @@ static void depthwise_forward(YocoNode *node, const YocoRun *run) {
 
 static void depthwise_backward(YocoNode *node, const YocoRun *run) {
     YocoSlidingWindow window = yoco_window_of(node);
-    YocoNode *x = node->inputs[X], *weights = node->inputs[WEIGHTS], *bias = node->inputs[BIAS];
+    YocoNode *x = node->inputs[X], *weights = node->inputs[WEIGHTS];
     if (x->needs_gradient)
         yoco_depthwise_backward_input(&run->cpu, &window, weights->value, node->gradient,
                                       yoco_gradient(x, run));
     if (weights->needs_gradient)
         yoco_depthwise_backward_weights(&run->cpu, &window, x->value, node->gradient,
                                         yoco_gradient(weights, run), run->scratch);
-    if (bias && bias->needs_gradient) {
-        YocoReader gradient = yoco_reader(node->gradient, node->shape.channels);
-        YocoWriter totals = {.slope = 1, .sums = (void *)node->saved};
-        yoco_copy(&run->cpu, node->shape, &gradient, &totals, run->scratch);
-        float *bias_gradient = yoco_gradient(bias, run);
-        for (int c = 0; c < node->shape.channels; c++)
-            bias_gradient[c] += (float)totals.sums[c];
-    }
+    YocoReader output_gradient = yoco_reader(node->gradient, node->shape.channels);
+    yoco_bias_backward(node, run, &output_gradient);
 }
 
 const YocoOp yoco_depthwise_op = {"depthwise convolution", depthwise_prepare, depthwise_forward,

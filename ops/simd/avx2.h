@@ -52,10 +52,6 @@ INLINE Vector vector_sqrt(Vector a) {
     return _mm256_sqrt_ps(a);
 }
 
-INLINE Vector vector_floor(Vector a) {
-    return _mm256_floor_ps(a);
-}
-
 INLINE Vector vector_max(Vector a, Vector b) {
     return _mm256_max_ps(a, b);
 }

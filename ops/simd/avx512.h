@@ -52,10 +52,6 @@ INLINE Vector vector_sqrt(Vector a) {
     return _mm512_sqrt_ps(a);
 }
 
-INLINE Vector vector_floor(Vector a) {
-    return _mm512_floor_ps(a);
-}
-
 INLINE Vector vector_max(Vector a, Vector b) {
     return _mm512_max_ps(a, b);
 }

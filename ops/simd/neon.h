@@ -54,10 +54,6 @@ INLINE Vector vector_sqrt(Vector a) {
     return vsqrtq_f32(a);
 }
 
-INLINE Vector vector_floor(Vector a) {
-    return vrndmq_f32(a);
-}
-
 INLINE Vector vector_max(Vector a, Vector b) {
     return vbslq_f32(vcgtq_f32(a, b), a, b);
 }

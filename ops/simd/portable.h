@@ -52,10 +52,6 @@ INLINE Vector vector_sqrt(Vector a) {
     return sqrtf(a);
 }
 
-INLINE Vector vector_floor(Vector a) {
-    return floorf(a);
-}
-
 INLINE Vector vector_max(Vector a, Vector b) {
     return a > b ? a : b;
 }

@@ -64,17 +64,9 @@ INLINE Lanes lanes_rescale(Lanes value, LaneRatios ratios, bool keeps_negatives)
 }
 
 // As assembly, this needs no compiler flag, and gcc does not copy the sums between registers.
-INLINE Lanes dot(Lanes sums, Lanes bytes, Lanes weights) {
+INLINE Lanes dot_bytes(Lanes sums, Lanes bytes, Lanes weights) {
     __asm__("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(bytes), "v"(weights));
     return sums;
-}
-
-INLINE Lanes lanes_dot(Lanes sums, const uint8_t *bytes, const int8_t *weights) {
-    return dot(sums, lanes_set(four_bytes(bytes)), lanes_load(weights));
-}
-
-INLINE Lanes lanes_dot_first(Lanes sums, const uint8_t *bytes, const int8_t *weights) {
-    return dot(sums, lanes_widen(bytes), lanes_load(weights));
 }
 
 INLINE Lanes lanes_dot_pairs(Lanes sums, Lanes a, Lanes b) {

@@ -24,4 +24,15 @@ INLINE int32_t four_bytes(const uint8_t *bytes) {
 #include "tpu/lanes/portable.h"
 #endif
 
+// These two have one instruction for a dot product of bytes, which serves both words.
+#if defined(YOCO_SIMD_AVX512) || defined(YOCO_SIMD_NEON)
+INLINE Lanes lanes_dot(Lanes sums, const uint8_t *bytes, const int8_t *weights) {
+    return dot_bytes(sums, lanes_set(four_bytes(bytes)), lanes_load(weights));
+}
+
+INLINE Lanes lanes_dot_first(Lanes sums, const uint8_t *bytes, const int8_t *weights) {
+    return dot_bytes(sums, lanes_widen(bytes), lanes_load(weights));
+}
+#endif
+
 #endif

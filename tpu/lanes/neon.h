@@ -73,18 +73,10 @@ __asm__(
 #define SDOT ".inst 0x4e809400 + .L%0 + .L%1 * 0x20 + .L%2 * 0x10000"
 #endif
 
-INLINE Lanes dot(Lanes sums, Lanes bytes, Lanes weights) {
+INLINE Lanes dot_bytes(Lanes sums, Lanes bytes, Lanes weights) {
     Lanes values = veorq_s32(bytes, vreinterpretq_s32_u8(vdupq_n_u8(INPUT_OFFSET)));
     __asm__(SDOT : "+w"(sums) : "w"(values), "w"(weights));
     return sums;
-}
-
-INLINE Lanes lanes_dot(Lanes sums, const uint8_t *bytes, const int8_t *weights) {
-    return dot(sums, lanes_set(four_bytes(bytes)), lanes_load(weights));
-}
-
-INLINE Lanes lanes_dot_first(Lanes sums, const uint8_t *bytes, const int8_t *weights) {
-    return dot(sums, lanes_widen(bytes), lanes_load(weights));
 }
 
 INLINE Lanes lanes_dot_pairs(Lanes sums, Lanes a, Lanes b) {
