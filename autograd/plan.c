@@ -1,8 +1,10 @@
-// Reverse-mode differentiation is the two loops at the end of this file: run the nodes in order,
-// then run their backward passes in the opposite order, starting from d loss / d loss = 1.
+// Makes a plan, and runs it. Reverse-mode differentiation is the last three functions: run the
+// nodes in order, then their backward passes in the opposite order, from d loss / d loss = 1.
 #include "autograd/planning.h"
 
 #include "ops/base/memory.h"
+
+// ---- Planning ----
 
 static void mark_needed(YocoPlan *plan, const YocoPlanRequest *request) {
     for (int i = 0; i <= request->output_count; i++) {
@@ -131,6 +133,8 @@ void yoco_plan_load_weights(YocoPlan *plan) {
             step->node->op->load_weights(step->node, &plan->run);
 }
 
+// ---- Running ----
+
 static void run_steps(YocoPlan *plan, size_t first, size_t end) {
     for (YocoStep *step = plan->steps + first; step < plan->steps + end; step++) {
         YocoNode *node = step->node;
@@ -141,8 +145,10 @@ static void run_steps(YocoPlan *plan, size_t first, size_t end) {
             node->op->backward(node, &plan->run);
         } else {
             node->value = step->value;
-            (step->pass == YOCO_FORWARD ? node->op->forward : node->op->recompute)(node,
-                                                                                   &plan->run);
+            if (step->pass == YOCO_FORWARD)
+                node->op->forward(node, &plan->run);
+            else
+                node->op->recompute(node, &plan->run);
         }
         step->seconds += yoco_seconds() - start;
     }

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     YocoPlan *plan;
-    Blocks *of;
+    Blocks *of; // each node, by its index
     YocoBlock *blocks;
     size_t block_count;
     bool recomputes;

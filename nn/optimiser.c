@@ -1,3 +1,5 @@
+// This file keeps the moments and works out each step's constants. The formula for one weight is
+// beside YocoAdamStep, in ops/layers.h.
 #include "nn/optimiser.h"
 
 #include <string.h>
@@ -104,8 +106,8 @@ void yoco_optimiser_swap_average(YocoOptimiser *optimiser) {
     for (size_t i = 0; i < optimiser->graph->parameter_count; i++) {
         YocoParameter *parameter = optimiser->graph->parameters[i];
         float *average = optimiser->moments[i].average;
-        for (size_t j = 0, count = yoco_element_count(parameter->shape); average && j < count;
-             j++) {
+        size_t count = average ? yoco_element_count(parameter->shape) : 0;
+        for (size_t j = 0; j < count; j++) {
             float weight = parameter->values[j];
             parameter->values[j] = average[j];
             average[j] = weight;

@@ -1,3 +1,4 @@
+// Shares each small kernel among the threads. The arithmetic is in tuned/layers_simd.c.
 #include "ops/tuned/layers.h"
 
 #include "ops/base/memory.h"

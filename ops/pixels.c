@@ -1,3 +1,5 @@
+// Shares a copy among the threads, in parts that the shape alone decides, so that its sums do not
+// depend on them. The arithmetic is in tuned/access.h.
 #include "ops/pixels.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+// Shares each sliding-window kernel among the threads. The arithmetic is in tuned/spatial_simd.c.
 #include "ops/tuned/spatial.h"
 
 #include "ops/tuned/pixels.h"

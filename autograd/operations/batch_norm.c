@@ -10,6 +10,7 @@
 
 enum { X, SCALE, SHIFT, MEAN, VARIANCE, INPUT_COUNT };
 
+// Four rows of floats, each on a cache line's edge, then four of doubles: 12 rows of floats in all.
 YocoNormState yoco_norm_state(const YocoNode *norm) {
     size_t channels = (size_t)norm->shape.channels, row = YOCO_ROUND_UP(channels, 16);
     float *floats = norm->saved;
@@ -101,7 +102,8 @@ static void forward(YocoNode *node, const YocoRun *run) {
         store(node, run);
 }
 
-// With n = (z - mean) / deviation, the batch's own statistics make the gradient
+// Let z be the input, n = (z - mean) / deviation, and g the gradient before the activation. With
+// the state's scale, which has the deviation divided in, the batch's own statistics give
 //     dz = scale * (g - average(g) - n * average(g * n)).
 static void backward(YocoNode *node, const YocoRun *run) {
     YocoReader normalised = yoco_norm_reader(node);

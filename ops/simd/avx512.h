@@ -76,8 +76,8 @@ INLINE void vector_store_bf16(void *to, Vector value) {
     _mm256_storeu_si256(to, (__m256i)_mm512_cvtneps_pbh(value));
 }
 
-// Rounds each lane into the first or the second half of its own place. The first
-// clears the second, so store them in that order.
+// Rounds each lane into the first or the second half of its own place. The first clears the
+// second, so store them in that order.
 INLINE void vector_store_bf16_half(float *to, Vector value, bool second) {
     __m512i rounded = _mm512_add_epi32(_mm512_castps_si512(value), _mm512_set1_epi32(0x8000));
     if (second)

@@ -54,8 +54,7 @@ YocoIsa yoco_isa_best(void) {
 
 // ---- Cores and memory ----
 
-// The `index`-th word of a small file. "max", -1 and a missing file all mean that there is no
-// limit.
+// The `index`-th word of a small file. "max", -1 and a missing file all mean no limit.
 static double read_limit(const char *folder, const char *name, int index) {
     char path[LONGEST_PATH + 32], line[64] = "", *next = line;
     snprintf(path, sizeof path, "%s/%s", folder, name);

@@ -1,4 +1,4 @@
-// One item of each small kernel's parallel loop: plain loops that the compiler vectorises.
+// One item of each small kernel's parallel loop.
 #ifndef YOCO_OPS_TUNED_LAYERS_H
 #define YOCO_OPS_TUNED_LAYERS_H
 

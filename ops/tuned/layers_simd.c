@@ -1,3 +1,4 @@
+// The arithmetic of ops/layers.h: plain loops that the compiler vectorises, but for Adam's.
 #include "ops/tuned/layers.h"
 
 #include <string.h>

@@ -26,9 +26,8 @@ static YocoNode *loss_of(YocoGraph *graph, YocoNode *output) {
     YocoNode *loss = yoco_binary_cross_entropy(graph, output, constant(graph, output->shape));
     yoco_initialise(graph, 0, 1, NULL);
     YocoParameter *first = graph->parameters[0];
-    for (size_t i = 0; !first->frozen && i < yoco_element_count(first->shape);
-         i++) // away from ReLU's corner
-        first->values[i] += copysignf(0.02f, first->values[i]);
+    for (size_t i = 0; !first->frozen && i < yoco_element_count(first->shape); i++)
+        first->values[i] += copysignf(0.02f, first->values[i]); // away from ReLU's corner
     return loss;
 }
 

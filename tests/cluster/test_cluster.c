@@ -1,3 +1,4 @@
+// Distances and groups against their definitions, with the same result on every instruction set.
 #include "cluster/cluster.h"
 #include "cluster/distances.h"
 #include "tests/check.h"

@@ -46,7 +46,7 @@ static float *run_tuned(const Case *c, const YocoCpu *cpu) {
         memset(results + c->outputs + c->inputs, 0, c->weights * sizeof(float));
     yoco_convolution_backward(cpu, layer, &input, c->weight, &output_gradient, &input_gradient,
                               weight_gradient, scratch);
-    // On its own, the weights' gradient may take another route.  Average the two.
+    // On its own, the weights' gradient may take another route. Average the two.
     yoco_convolution_backward(cpu, layer, &input, c->weight, &output_gradient, NULL,
                               weight_gradient, scratch);
     for (size_t i = 0; i < c->weights; i++)

@@ -44,8 +44,7 @@ static YocoMap *new_map(const Lowering *lowering, int index) {
                        yoco_tflite_type_name(tensor->type));
     else if (!is_image(tensor) || tensor->shape[0] != 1)
         yoco_error_set(lowering->error,
-                       "tensor %d must be [1,H,W,C], with sides up to %d and up to "
-                       "%d values",
+                       "tensor %d must be [1,H,W,C], with sides up to %d and up to %d values",
                        index, MOST_SIDE, MOST_VALUES);
     else if (!has_one_scale(tensor))
         yoco_error_set(lowering->error, "tensor %d has a bad scale or zero point", index);

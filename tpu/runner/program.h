@@ -5,7 +5,9 @@
 //     pack.c      rearranges a convolution's weights
 //     addition.c  finds a short way to an ADD's results
 //     execute.c   runs the steps, tile by tile
-//     winograd.c  runs 3 x 3 convolutions with a quarter of the products
+//     tile.c      takes one tile through the activation and the addition, and stores it
+//
+// tpu/winograd/ runs 3 x 3 convolutions with a quarter of the products.
 //
 // Two ideas remove most of the ops. A map is stored inside a border of zeros as wide as any reader
 // needs, so PAD is only a larger view of it, and a convolution has no edge cases. And any chain of

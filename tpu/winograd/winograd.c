@@ -4,8 +4,7 @@
 // Few channels do not repay the transforms. Few patches do not repay weights of 8 times the bytes:
 // at 16 patches the two ways are level. A group's products and inputs stay in a core's own cache.
 enum { LEAST_CHANNELS = 32, LEAST_PATCHES = 25, LEAST_GROUP = 12, MOST_GROUP = 50 };
-// Weights this light cost little to read again, so their groups are small enough for the first
-// cache.
+// Weights this light cost little to read again, so their groups are made to fit the L1 cache.
 enum { LIGHT_WEIGHTS = 200 << 10, LIGHT_GROUP = 6 };
 
 static size_t patch_count(const YocoInt8Step *step) {

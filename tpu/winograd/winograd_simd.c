@@ -1,3 +1,5 @@
+// The input transform, the products and the output transform. Their matrices are those of F(4,3)
+// in ops/tuned/convolution/schemes.h, spelt out in shifts and sums.
 #include "tpu/winograd/winograd.h"
 
 #include "tpu/lanes/lanes.h"

@@ -175,10 +175,9 @@ static YocoPrefetch plan_prefetch(const Pass *pass, YocoRange tiles) {
                            tiles);
     }
     const YocoScheme *scheme = &SCHEMES[layout->tiling.scheme];
-    size_t steps = tiles.count * scheme->products * scheme->products * layout->weights.rows *
-                       YOCO_DIVIDE_UP(layout->weights.columns, layout->weights.panel) /
-                       YOCO_BLOCK_ROWS >>
-                   layout->bf16;
+    size_t rows = tiles.count * scheme->products * scheme->products;
+    size_t panels = YOCO_DIVIDE_UP(layout->weights.columns, layout->weights.panel);
+    size_t steps = (rows * layout->weights.rows * panels / YOCO_BLOCK_ROWS) >> layout->bf16;
     prefetch.pace = 1 + prefetch.pace / (1 + steps * (1 + (writer && pass->weight_gradient)));
     return prefetch;
 }

@@ -1,15 +1,14 @@
+// Chooses a pass's scheme by its cost, divides its tiles, and places its scratch space.
 #include "ops/tuned/convolution/layout.h"
 
 // Tuned on cores with 1 MB of L2 cache and a share of 32 MB of L3.
 enum {
-    // In floats. Small weights stay in L2 beside a small chunk; above medium, they come from
-    // memory.
+    // In floats. Small weights stay in L2 beside a small chunk; past medium they come from memory.
     SMALL_WEIGHTS = 100000,
     MEDIUM_WEIGHTS = 400000,
     SMALL_CHUNK = 100000,
     LARGE_CHUNK = 1500000,
-    // In tiles: the fewest that are worth a trip over large weights, a thread, or a weight
-    // gradient.
+    // The fewest tiles that are worth a trip over large weights, a thread, or a weight gradient.
     LEAST_WIDE_TILES = 128,
     LEAST_OWN_TILES = 48,
     GROUP_TILES = 64,

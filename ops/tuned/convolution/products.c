@@ -1,20 +1,22 @@
 #include "ops/tuned/convolution/products.h"
 
 YocoTerms yoco_terms(YocoSchemeName name, bool into_weights) {
-    const YocoScheme *s = &SCHEMES[name];
-    const unsigned char *destination = into_weights ? s->weight_of : s->out_of;
-    int side = into_weights ? s->weight_points : s->out_points, count = 0;
+    const YocoScheme *scheme = &SCHEMES[name];
+    const unsigned char *destination = into_weights ? scheme->weight_of : scheme->out_of;
+    int side = into_weights ? scheme->weight_points : scheme->out_points, count = 0;
     YocoTerms all = {.sums = (size_t)side * side, .into_weights = into_weights};
     for (int sum = 0; sum < side * side; sum++) {
-        for (int y = 0; y < s->products; y++)
-            for (int x = 0; destination[y] == sum / side && x < s->products; x++) {
+        for (int y = 0; y < scheme->products; y++)
+            for (int x = 0; destination[y] == sum / side && x < scheme->products; x++) {
                 if (destination[x] != sum % side)
                     continue;
-                all.terms[count].in = (unsigned char)(s->in_of[y] * s->in_points + s->in_of[x]);
+                all.terms[count].in =
+                    (unsigned char)(scheme->in_of[y] * scheme->in_points + scheme->in_of[x]);
                 all.terms[count].weight =
-                    (unsigned char)(s->weight_of[y] * s->weight_points + s->weight_of[x]);
+                    (unsigned char)(scheme->weight_of[y] * scheme->weight_points +
+                                    scheme->weight_of[x]);
                 all.terms[count++].out =
-                    (unsigned char)(s->out_of[y] * s->out_points + s->out_of[x]);
+                    (unsigned char)(scheme->out_of[y] * scheme->out_points + scheme->out_of[x]);
             }
         all.starts[sum + 1] = (unsigned char)count;
     }
@@ -66,8 +68,7 @@ static YocoProduct tile_product(const YocoProducts *all, size_t term, size_t col
         .bf16 = all->weights.bf16};
 }
 
-// Weights and their gradients come from far away, so each product fetches the panel of the one
-// after it.
+// Weights and their gradients come from far away, so each product fetches the next one's panel.
 static YocoPrefetch look_ahead(const YocoProducts *all, size_t sum, size_t term, size_t column,
                                const YocoProduct *product) {
     const YocoPanels *weights = &all->weights;
