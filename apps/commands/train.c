@@ -14,13 +14,13 @@ typedef struct {
     YocoStrings targets;
     YocoDatasetOptions dataset;
     int size, batch, accumulate, epochs, steps, seed;
-    double rate, sun, checkpoint_seconds;
+    double rate, self_training, sun, checkpoint_seconds;
     const char *lambda, *schedule, *loss, *augment, *fit, *normalise, *stretch, *lighting;
     bool resume, profile;
 } Flags;
 
 static Invocation parse_flags(Flags *f, int count, char **words) {
-    *f = (Flags){.recipe = "default", .sun = NAN, .checkpoint_seconds = 60};
+    *f = (Flags){.recipe = "default", .self_training = NAN, .sun = NAN, .checkpoint_seconds = 60};
     const Option options[] = {
         {"--source", "DATA", "labelled images, usually simulated", .text = &f->source,
          .required = true},
@@ -47,6 +47,8 @@ static Invocation parse_flags(Flags *f, int count, char **words) {
          .maximum = 1e30},
         {"--lambda", "A,B,C,D", "weights of the image and the three instance discriminators",
          .text = &f->lambda},
+        {"--self-train", "W", "weight of the model's own labels for the target; 0 for none",
+         .number = &f->self_training, .maximum = 100},
         {"--sun", "DEG", "towards the sun in the target images, clockwise from the top",
          .number = &f->sun, .minimum = -360, .maximum = 360},
         {"--schedule", "cosine|paper", "AdamW with cosine decay, or two stages of Adam",
@@ -115,6 +117,7 @@ static YocoRecipe recipe_from(const Flags *f, int workers) {
         parse_lambdas(f->lambda, r.lambdas);
     if (f->stretch && !(parse_numbers(f->stretch, r.stretch, 2) && r.stretch[0] < r.stretch[1]))
         fail_usage("--stretch takes two rising numbers, such as 0,4095, not '%s'", f->stretch);
+    r.self_training = isnan(f->self_training) ? r.self_training : f->self_training;
     r.target_sun = f->sun;
     r.schedule = (YocoSchedule)chosen(f->schedule, yoco_schedule_names, (int)r.schedule);
     r.loss = (YocoLossKind)chosen(f->loss, yoco_loss_names, (int)r.loss);

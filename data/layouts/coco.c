@@ -115,7 +115,7 @@ static void read_annotation(Coco *coco, const YocoJsonValue *annotation, YocoPla
     YocoLabel label = {{box[0], box[1], box[2], box[3]},
                        (int)category,
                        yoco_json_is_true(crowd),
-                       yoco_json_number(area)};
+                       .area = yoco_json_number(area)};
     yoco_reader_label(reader, &reader->drafts[image], label, place);
 }
 

@@ -44,10 +44,11 @@ YocoView yoco_random_view(const YocoAugmenter *augmenter, int width, int height,
         scale *= yoco_random_log_uniform(random, close_up ? 1.5 : 0.6, close_up ? 3 : 1.5);
         aspect = yoco_random_log_uniform(random, 0.9, 1 / 0.9);
     }
-    // In use, an image is padded on the right and below to the size that the network takes.
-    if (augmenter->kind == YOCO_AUGMENT_TERRAIN && yoco_random_chance(random, 0.15)) {
-        view.placed.width -= (double)yoco_random_below(random, (size_t)size / 3);
-        view.placed.height -= (double)yoco_random_below(random, (size_t)size / 3);
+    // In use, an image is padded on the right and below to the size that the network takes, and
+    // the coarsest level of its pyramid can be half as wide as a crop.
+    if (augmenter->kind == YOCO_AUGMENT_TERRAIN && yoco_random_chance(random, 0.2)) {
+        view.placed.width -= (double)yoco_random_below(random, (size_t)size / 2);
+        view.placed.height -= (double)yoco_random_below(random, (size_t)size / 2);
     }
     view.region.width =
         (view.turns % 2 ? view.placed.height : view.placed.width) / (scale * sqrt(aspect));
@@ -82,13 +83,15 @@ static void light_unevenly(float *input, int size, int channels, YocoRandom *ran
     float radius = (float)yoco_random_log_uniform(random, 0.25, 1.5) * size;
     float depth = (float)yoco_random_uniform(random, 0.2, 0.9);
     bool bright_centre = yoco_random_chance(random, 0.7);
+    float relief =
+        (float)yoco_random_log_uniform(random, 0.25, 1); // from afar, the light dominates
     for (int y = 0; y < size; y++)
         for (int x = 0; x < size; x++) {
             float distance = ((x - centre_x) * (x - centre_x) + (y - centre_y) * (y - centre_y)) /
                              (radius * radius);
             float light = 1 - depth * (bright_centre ? distance : 1) / (1 + distance);
-            for (int c = 0; c < channels; c++)
-                *input++ *= light;
+            for (int c = 0; c < channels; c++, input++)
+                *input = light * (0.6f + relief * (*input - 0.6f));
         }
 }
 

@@ -78,7 +78,7 @@ void yoco_add_ridge(YocoSimulator *simulator, YocoRandom random) {
 static YocoDuneShape choose_sand(YocoRandom *random) {
     YocoDuneShape shape = {0};
     if (chance(random, 0.5)) {
-        shape.tint = between(random, -0.55, -0.15);
+        shape.tint = between(random, -0.68, -0.2);
         shape.frost = sometimes(random, 0.4, 0, 0.4);
     } else {
         shape.tint = between(random, -0.2, 0.25);

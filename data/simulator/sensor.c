@@ -103,7 +103,7 @@ static void add_stripes(YocoSimulator *simulator, float strength, YocoRandom *gr
 static void cut(YocoSimulator *simulator, float gain, float offset, YocoRandom *random) {
     const YocoCanvas *canvas = &simulator->canvas;
     double angle = between(random, 0, 2 * YOCO_PI), middle = 0.5 * canvas->size;
-    double distance = canvas->size * between(random, gain == 0 ? 0.15 : 0, 0.5);
+    double distance = canvas->size * between(random, gain == 0 ? 0.05 : 0, 0.45);
     double across = yoco_cos(angle), down = yoco_sin(angle);
     for (int row = 0; row < canvas->size; row++)
         for (int column = 0; column < canvas->stride; column++)
@@ -170,7 +170,7 @@ void yoco_sensor_capture(YocoSimulator *simulator, YocoRandom settings, YocoRand
         float gain = between(random, 0.75, 1.3), shift = contrast * between(random, -0.7, 0.7);
         cut(simulator, gain, 0.45f * (1 - gain) + shift, random);
     }
-    if (mapped && chance(random, 0.09))
+    if (mapped && chance(random, 0.14))
         cut(simulator, 0, 0, random);
     if (chance(random, 0.35))
         compress(simulator, fminf(contrast, 0.08f) * spread(random, 0.06, 0.35));

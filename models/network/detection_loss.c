@@ -50,7 +50,7 @@ static double equation_4(const Slot *slot) {
     double stride = slot->head->stride;
     double root_width = sqrt(box.width / slot->image_width),
            root_height = sqrt(box.height / slot->image_height);
-    double loss = squared_probability(slot, YOCO_OBJECTNESS, 1, 1);
+    double loss = squared_probability(slot, YOCO_OBJECTNESS, 1, 1 - slot->label->doubt);
     loss +=
         squared_error(LAMBDA_COORD, (box.x + box.width / 2) / stride, centre_slope(slot, YOCO_X),
                       (truth.x + truth.width / 2) / stride, &slot->gradient[YOCO_X]);
@@ -117,14 +117,18 @@ static double overlap_loss(const Slot *slot, double weight, double *iou) {
 
 static double overlap_and_entropy(const Slot *slot) {
     // Small objects far outnumber large ones, so a coarser head weighs more. Its empty slots do
-    // too: a weight on objects alone would inflate the scores.
+    // too: a weight on objects alone raises the scores, which only rare classes need.
     double weight = slot->head->stride / 8.0;
     if (!slot->label)
         return cross_entropy(slot, YOCO_OBJECTNESS, weight, 0);
-    double iou, loss = overlap_loss(slot, weight * OVERLAP_WEIGHT, &iou);
-    loss += cross_entropy(slot, YOCO_OBJECTNESS, weight, 1 + slot->truth->quality * (iou - 1));
+    if (slot->truth->class_weights)
+        weight *= slot->truth->class_weights[slot->label->class_index];
+    double iou, sure = 1 - slot->label->doubt;
+    double loss = overlap_loss(slot, weight * sure * OVERLAP_WEIGHT, &iou);
+    loss +=
+        cross_entropy(slot, YOCO_OBJECTNESS, weight, sure * (1 + slot->truth->quality * (iou - 1)));
     for (int c = 0; c < (int)slot->truth->description->classes.count; c++)
-        loss += cross_entropy(slot, YOCO_FIRST_CLASS + c, weight * CLASS_WEIGHT,
+        loss += cross_entropy(slot, YOCO_FIRST_CLASS + c, weight * sure * CLASS_WEIGHT,
                               c == slot->label->class_index);
     return loss;
 }
@@ -216,12 +220,15 @@ static void image_loss(void *context, size_t image, int worker) {
 static void forward(YocoNode *node, const YocoRun *run) {
     const YocoTruth *truth = node->settings.context;
     Job job = {node, (void *)run->scratch};
-    yoco_parallel_for(run->cpu.pool, (size_t)truth->count, image_loss, &job);
+    yoco_parallel_for(run->cpu.pool, (size_t)truth->count + (size_t)truth->guessed, image_loss,
+                      &job);
     Tally total = {0, 0};
     for (int image = 0; image < truth->count; image++) {
         total.loss += job.tallies[image].loss;
         total.taken += job.tallies[image].taken;
     }
+    for (int image = truth->count; image < truth->count + truth->guessed; image++)
+        total.loss += truth->guess_weight * job.tallies[image].loss;
     double divisor =
         truth->kind == YOCO_LOSS_PAPER ? truth->count : fmax(total.taken, truth->count);
     node->saved[0] = (float)(1 / divisor);
@@ -233,10 +240,15 @@ static void backward(YocoNode *node, const YocoRun *run) {
     const float *gradient = node->saved + FIRST_GRADIENT;
     for (int head = 0; head < node->input_count; head++) {
         YocoNode *output = node->inputs[head];
-        if (output->needs_gradient)
-            yoco_add_scaled(&run->cpu, yoco_offset(output->shape, truth->count, 0, 0),
-                            node->gradient[0] * node->saved[0], 0, 0, gradient,
-                            yoco_gradient(output, run));
+        size_t labelled = yoco_offset(output->shape, truth->count, 0, 0);
+        float scale = node->gradient[0] * node->saved[0];
+        if (output->needs_gradient) {
+            float *sum = yoco_gradient(output, run);
+            yoco_add_scaled(&run->cpu, labelled, scale, 0, 0, gradient, sum);
+            yoco_add_scaled(&run->cpu, yoco_offset(output->shape, truth->guessed, 0, 0),
+                            scale * (float)truth->guess_weight, 0, 0, gradient + labelled,
+                            sum + labelled);
+        }
         gradient += yoco_element_count(output->shape);
     }
 }

@@ -14,11 +14,13 @@ typedef enum {
 typedef struct {
     YocoLossKind kind;
     const YocoDescription *description;
-    const YocoExample *examples; // for the first `count` images; later ones are unlabelled
-    int count;
+    const YocoExample *examples; // for the first `count` images, then for `guessed` more
+    int count, guessed;
+    double guess_weight; // of those further images, whose labels are a model's guesses
     // YOCO_LOSS_IOU: how far the objectness target follows the box's overlap rather than being 1.
     // No gradient flows through the target.
     double quality;
+    const double *class_weights; // YOCO_LOSS_IOU: of a box of each class; NULL for 1
 } YocoTruth;
 
 // `outputs` has a node for each of the description's heads. Borrows `truth`. Gives [1,1,1,1].

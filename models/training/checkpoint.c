@@ -1,6 +1,6 @@
 // Checkpoints. The model's tensors hold the averaged weights, so a checkpoint also works wherever
 // a model does. Beside them, under "training.", are the raw weights, the discriminators, Adam's
-// moments and the history.
+// moments, the history and the guesses.
 #include "models/training/trainer.h"
 
 #include <stdio.h>
@@ -60,8 +60,8 @@ bool yoco_trainer_save_checkpoint(const YocoTrainer *trainer, const char *settin
     YocoTensorWriter writer = {.checksum = true};
     yoco_model_write_notes(trainer->model, &writer);
     char counts[64];
-    snprintf(counts, sizeof counts, "%d %d %d", history->step, (int)trainer->optimiser->steps,
-             (int)history->count);
+    snprintf(counts, sizeof counts, "%d %d %d %d", history->step, (int)trainer->optimiser->steps,
+             (int)history->count, (int)trainer->guesses.count);
     yoco_tensor_writer_note(&writer, "training.counts", counts);
     yoco_tensor_writer_note(&writer, "training.settings", settings);
     for (int kind = 0; kind < KINDS; kind++)
@@ -78,6 +78,10 @@ bool yoco_trainer_save_checkpoint(const YocoTrainer *trainer, const char *settin
         yoco_tensor_writer_add(&writer, "training.", "periods",
                                table_shape(history->count, sizeof(YocoPeriod)),
                                (const float *)history->periods);
+    if (trainer->guesses.count)
+        yoco_tensor_writer_add(&writer, "training.", "guesses",
+                               table_shape(trainer->guesses.count, sizeof(YocoGuess)),
+                               (const float *)trainer->guesses.rows);
     return yoco_tensor_writer_finish(&writer, path, error);
 }
 
@@ -123,12 +127,25 @@ static bool compare_settings(const char *then_text, const char *now_text, YocoEr
     return ok;
 }
 
+static bool read_guesses(YocoTrainer *trainer, const YocoTensorFile *file, size_t count,
+                         YocoError *error) {
+    YocoGuesses *guesses = &trainer->guesses;
+    if (!yoco_reserve(&guesses->rows, &guesses->capacity, count, sizeof(YocoGuess), error))
+        return false;
+    guesses->count = count;
+    return yoco_tensor_file_read(file, "training.", "guesses",
+                                 table_shape(count, sizeof(YocoGuess)), (float *)guesses->rows,
+                                 error) &&
+           yoco_trainer_adopt_guesses(trainer, error);
+}
+
 static bool read_history(YocoTrainer *trainer, const YocoTensorFile *file, const char *counts,
                          YocoError *error) {
     YocoHistory *history = &trainer->history;
-    int optimiser_steps, periods;
-    if (sscanf(counts, "%8d %8d %8d", &history->step, &optimiser_steps, &periods) != 3 ||
-        periods < 0 || optimiser_steps < 0 || periods > history->step ||
+    int optimiser_steps, periods, guesses;
+    if (sscanf(counts, "%8d %8d %8d %9d", &history->step, &optimiser_steps, &periods, &guesses) !=
+            4 ||
+        guesses < 0 || periods < 0 || optimiser_steps < 0 || periods > history->step ||
         history->step > trainer->total_steps)
         return YOCO_FAIL(error, "damaged: its step counts make no sense");
     trainer->optimiser->steps = (uint64_t)optimiser_steps;
@@ -140,7 +157,8 @@ static bool read_history(YocoTrainer *trainer, const YocoTensorFile *file, const
                                  (float *)&history->sums, error) &&
            (!periods || yoco_tensor_file_read(file, "training.", "periods",
                                               table_shape(history->count, sizeof(YocoPeriod)),
-                                              (float *)history->periods, error));
+                                              (float *)history->periods, error)) &&
+           (!guesses || read_guesses(trainer, file, (size_t)guesses, error));
 }
 
 static bool read_checkpoint(YocoTrainer *trainer, const char *settings, const YocoTensorFile *file,

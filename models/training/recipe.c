@@ -14,6 +14,7 @@ YocoRecipe yoco_default_recipe(void) {
                         .steps = 4000,
                         .rate = 4e-3,
                         .lambdas = {0.01, 0.01, 0.01, 0.01},
+                        .self_training = 0.3,
                         .target_sun = NAN,
                         .schedule = YOCO_SCHEDULE_COSINE,
                         .loss = YOCO_LOSS_IOU,
@@ -51,6 +52,7 @@ void yoco_recipe_write(const YocoRecipe *recipe, YocoBuffer *json) {
         recipe->size, recipe->batch, recipe->accumulate, recipe->epochs, recipe->steps,
         recipe->seed, recipe->rate, lambdas[0], lambdas[1], lambdas[2], lambdas[3]);
     yoco_json_write_number(json, recipe->target_sun);
+    yoco_buffer_print(json, ",\n  \"self-train\": %.15g", recipe->self_training);
     yoco_buffer_print(json,
                       ",\n  \"schedule\": \"%s\",\n  \"loss\": \"%s\",\n  \"augment\": \"%s\",\n"
                       "  \"fit\": \"%s\",\n  \"normalise\": \"%s\",\n  \"lighting\": \"%s\"",

@@ -19,7 +19,8 @@ typedef struct {
     int seed;
     double rate;
     double lambdas[YOCO_DISCRIMINATORS];
-    double target_sun; // degrees, or NaN
+    double self_training; // the weight of the model's own labels for the target; 0 for none
+    double target_sun;    // degrees, or NaN
     YocoSchedule schedule;
     YocoLossKind loss;
     YocoAugmentation augmentation;

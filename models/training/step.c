@@ -173,6 +173,9 @@ bool yoco_trainer_step(YocoTrainer *trainer, YocoError *error) {
     YocoHistory *history = &trainer->history;
     if (!plan_stage(trainer, error))
         return false;
+    if (!trainer->guesses.count && yoco_trainer_guesses_are_due(trainer) &&
+        !yoco_trainer_guess(trainer, error))
+        return false;
     trainer->latest = (YocoLosses){0};
     for (int part = trainer->workers.rank; part < trainer->recipe.accumulate;
          part += trainer->workers.count)

@@ -1,8 +1,8 @@
 // Training: each step loads a batch, runs YOCO's objective forward and backward, and moves the
 // weights. Steps come in periods, usually epochs, each of which ends with a validation.
 //
-// All that changes during a run is in the weights, the optimiser and YocoHistory. Everything random
-// is keyed by the step, so a checkpoint of those three resumes to the same bytes.
+// All that changes during a run is in the weights, the optimiser, YocoHistory and YocoGuesses.
+// Everything random is keyed by the step, so a checkpoint of those resumes to the same bytes.
 #ifndef YOCO_MODELS_TRAINER_H
 #define YOCO_MODELS_TRAINER_H
 
@@ -49,6 +49,17 @@ typedef struct {
     size_t count, capacity;
 } YocoHistory;
 
+// A box that the model has found in a target image. All floats, for the same reason.
+typedef struct {
+    float image, sun, x, y, width, height, class_index, doubt;
+} YocoGuess;
+
+typedef struct {
+    YocoGuess *rows; // by image; none until they are due
+    size_t count, capacity;
+    YocoLabel *labels; // the same boxes, which the target's samples point into
+} YocoGuesses;
+
 typedef struct {
     YocoRecipe recipe;
     YocoCpu cpu;
@@ -60,6 +71,7 @@ typedef struct {
     int steps_an_epoch, steps_a_period, frozen_steps, total_steps;
 
     YocoTruth truth;
+    double *class_weights;
     YocoExample *examples; // one part's: source images, then target images
     YocoObjective objective;
     YocoPlan *plan;
@@ -67,6 +79,7 @@ typedef struct {
     YocoOptimiser *optimiser;
 
     YocoHistory history;
+    YocoGuesses guesses;
     YocoLosses latest;
     double loading_seconds, optimiser_seconds;
 } YocoTrainer;
@@ -91,6 +104,14 @@ double yoco_trainer_rate(const YocoTrainer *trainer);
 // The request for the plan that trains, on `images` images. `outputs` is filled for it.
 YocoPlanRequest yoco_trainer_request(const YocoTrainer *trainer, int images,
                                      YocoNode *outputs[1 + 2 * YOCO_DISCRIMINATORS]);
+
+// ---- guesses.c ----
+
+bool yoco_trainer_guesses_are_due(const YocoTrainer *trainer);
+// Labels the target images with the averaged weights, and adopts the result.
+bool yoco_trainer_guess(YocoTrainer *trainer, YocoError *error);
+// Gives the target's samples their labels from `guesses.rows`, and lets the loss see them.
+bool yoco_trainer_adopt_guesses(YocoTrainer *trainer, YocoError *error);
 
 // ---- validation.c ----
 

@@ -32,8 +32,9 @@ static bool measure_loss(YocoTrainer *trainer, float *loss, YocoError *error) {
     YocoPlanRequest request = {1, trainer->recipe.size, trainer->recipe.size, .outputs = &detection,
                                .output_count = 1};
     YocoPlan *plan = yoco_plan_create(&trainer->model->graph, &trainer->cpu, &request, error);
-    int part = trainer->truth.count;
+    YocoTruth in_training = trainer->truth;
     trainer->truth.count = 1;
+    trainer->truth.guessed = 0;
     double sum = 0;
     bool ok = plan != NULL;
     for (size_t i = 0; ok && i < loader.count; i++) {
@@ -46,7 +47,7 @@ static bool measure_loss(YocoTrainer *trainer, float *loss, YocoError *error) {
             sum += yoco_plan_node(plan, detection)->value[0];
         }
     }
-    trainer->truth.count = part;
+    trainer->truth = in_training;
     yoco_plan_free(plan);
     *loss = (float)(sum / (double)loader.count);
     return ok;
