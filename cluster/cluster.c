@@ -28,8 +28,7 @@ typedef struct {
     Merge *merges;               // [padded]
 } Linkage;
 
-size_t yoco_cluster_workspace_size(int count, int length) {
-    (void)length; // long vectors are summed a chunk at a time
+size_t yoco_cluster_workspace_size(int count) {
     YocoDistances shape = yoco_distances_shape(count);
     size_t floats = shape.stride + YOCO_DISTANCE_CHUNK + 1;
     return (size_t)shape.padded * (floats * sizeof(float) + 3 * sizeof(int) + sizeof(Merge));

@@ -8,7 +8,7 @@
 #include "ops/threads/cpu.h"
 
 // In bytes.
-size_t yoco_cluster_workspace_size(int count, int length);
+size_t yoco_cluster_workspace_size(int count);
 
 // `vectors` is [length, count]: each of `count` channels is a vector of `length` pixels. `groups`
 // is [count], and gets numbers below `group_count`: the largest group is 0, and of two equal ones

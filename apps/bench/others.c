@@ -76,7 +76,7 @@ static void bench_clustering(Bench *bench, int count, int length) {
     if (!bench_wants(bench, name))
         return;
     size_t threads = (size_t)yoco_pool_threads(bench->cpu.pool);
-    size_t bytes = YOCO_ROUND_UP(yoco_cluster_workspace_size(count, length), YOCO_CACHE_LINE);
+    size_t bytes = YOCO_ROUND_UP(yoco_cluster_workspace_size(count), YOCO_CACHE_LINE);
     Clustering job = {&bench->cpu, count, length, YOCO_ROUND_UP(16, threads),
                       .workspace_floats = bytes / sizeof(float)};
     job.maps = bench_floats(job.images * length * count);

@@ -14,7 +14,7 @@
 
 typedef struct {
     const char *model, *out, *json, *csv, *labels;
-    double confidence, sun;
+    double confidence, overlap, sun;
     int most, tile;
     bool profile;
 } Flags;
@@ -228,6 +228,7 @@ static int run(int count, char **words) {
          .integer = &flags->most, .minimum = 1, .maximum = 1e9},
         SUN_FLAG(flags->sun),
         TILE_FLAG(flags->tile),
+        OVERLAP_FLAG(flags->overlap),
         {"--profile", NULL, "print where the time went", .flag = &flags->profile},
         {0}};
     Invocation invocation = command_begin(&detect_command, options, count, words);
@@ -244,8 +245,9 @@ static int run(int count, char **words) {
     if (!job.images.count && failures)
         _Exit(EXIT_FAILURE);
     OpenNetwork open = open_network(flags->model, &invocation.cpu);
-    job.detector = (YocoDetector){open.network, flags->confidence, (size_t)flags->most,
-                                  .tile = flags->tile, .ignores_exif = ignores_exif()};
+    job.detector = (YocoDetector){
+        open.network,        flags->confidence,         (size_t)flags->most,
+        .tile = flags->tile, .overlap = flags->overlap, .ignores_exif = ignores_exif()};
     job.stems = distinct_names(&job.images);
     job.ids = yoco_image_ids(job.images.items, job.images.count, &error);
     require(job.ids, &error);

@@ -17,6 +17,7 @@ typedef struct {
     YocoProtocol protocol;
     double sun;
     int tile;
+    double overlap;
 } Flags;
 
 // Reads a COCO results file, and says which classes it skips.
@@ -54,7 +55,8 @@ static YocoDetections *detect_all(const Flags *flags, const YocoDataset *dataset
     check_classes(dataset, &open.network->description->classes);
     YocoDetections *all = yoco_allocate(dataset->count, sizeof(YocoDetections), &error);
     require(all, &error);
-    YocoDetector detector = {open.network, YOCO_SCORE_FLOOR, .tile = flags->tile};
+    YocoDetector detector = {open.network, YOCO_SCORE_FLOOR, .tile = flags->tile,
+                             .overlap = flags->overlap};
     Progress progress = progress_begin("images", 0, dataset->count);
     for (size_t i = 0; i < dataset->count; i++) {
         double sun = isnan(flags->sun) ? dataset->samples[i].sun : flags->sun;
@@ -85,6 +87,7 @@ static int run(int count, char **words) {
          .integer = &flags.protocol.max_detections, .minimum = 1, .maximum = 1e9},
         SUN_FLAG(flags.sun),
         TILE_FLAG(flags.tile),
+        OVERLAP_FLAG(flags.overlap),
         {"--json", "FILE", "also write the scores as JSON", .text = &flags.json},
         {"--out", "DIR", "write report.html, with curves and pictures", .text = &flags.out},
         DATASET_FLAGS(flags.dataset),

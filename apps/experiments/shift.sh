@@ -1,5 +1,6 @@
 # Is the adaptation alive? The target is the source's kind of terrain, faded. Nothing else may close
-# the gap: augmentation is plain, pixels are not standardised, and batch norm is shared.
+# the gap: augmentation is plain, pixels are not standardised, batch norm is shared, and there is no
+# self-training.
 simulate clean --count 3000 --size 192 --seed 1 --look clean
 simulate faded --count 800 --size 192 --seed 2 --look faded --sun 270
 simulate faded-test --count 150 --size 256 --seed 3 --look faded
@@ -12,7 +13,7 @@ shift_row() {
     shift 2
     for seed in 1 2 3; do
         train "shift-$name-$seed" --source "$out/clean" --arch "$leaky_nano" --augment plain \
-            --normalise none --size 160 --batch 8 --steps 1500 --rate 0.002 --seed $seed "$@"
+            --normalise none --self-train 0 --size 160 --batch 8 --steps 1500 --rate 0.002 --seed $seed "$@"
         scores="$scores $(crater_ap50 "shift-$name-$seed" "$out/faded-test")"
     done
     row "$title" $scores

@@ -11,6 +11,8 @@ YocoModel *open_model(const char *path) {
     YocoError error;
     if (is_tflite(path))
         fail("%s is quantised already, and this needs a float model", path);
+    if (path && yoco_path_is_folder(path))
+        fail("%s is a folder; a run's model is %s/best.safetensors", path, path);
     YocoModel *model = path ? yoco_model_load(path, &error) : yoco_shipped_model(&error);
     require(model, &error);
     return model;

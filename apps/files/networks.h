@@ -17,6 +17,9 @@
 #define TILE_FLAG(side)                                                                            \
     {"--tile", "PX", "the longest side seen in one pass (default 1024)", .integer = &(side),       \
      .minimum = 96, .maximum = YOCO_MAX_SIZE}
+#define OVERLAP_FLAG(share)                                                                        \
+    {"--iou", "P", "boxes of a class that overlap more are one object (default 0.45)",             \
+     .number = &(share), .minimum = 0.01, .maximum = 1}
 // clang-format on
 
 typedef struct {

@@ -70,6 +70,8 @@ static void read_source(YocoDatasetReader *reader, const char *path) {
     else if (reader->ok)
         read_file(reader, path, folder.text);
     YocoPath scenes = yoco_path_find(folder.text, "scenes.csv");
+    if (!*scenes.text && strcmp(yoco_path_name(folder.text), "images") == 0)
+        scenes = yoco_path_find(yoco_path_folder(folder.text).text, "scenes.csv");
     if (*scenes.text)
         yoco_read_scenes(reader, scenes.text);
 }

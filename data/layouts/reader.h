@@ -62,6 +62,9 @@ enum { YOCO_SPLIT_COUNT = 3 };
 
 // 0 for "train", 1 for "val" or "valid", 2 for "test", also with a year after it. Else -1.
 int yoco_split_index(YocoKey name);
+// Whether two paths lie in folders of different splits: train/1.png is not val/1.png, even if only
+// one of the two was read.
+bool yoco_splits_differ(const char *first, const char *second);
 // Appends to `chosen` the paths of the splits that are wanted, and frees `splits`.
 void yoco_reader_choose(YocoDatasetReader *reader, const char *source,
                         YocoStrings splits[YOCO_SPLIT_COUNT], YocoStrings *chosen);

@@ -20,22 +20,6 @@ static Columns read_header(char *line) {
     return columns;
 }
 
-// The split that the last such folder in `path` is named after, or -1.
-static int split_of(const char *path) {
-    int split = -1;
-    for (const char *slash; (slash = strpbrk(path, "/\\")); path = slash + 1) {
-        int here = yoco_split_index((YocoKey){path, (size_t)(slash - path)});
-        split = here >= 0 ? here : split;
-    }
-    return split;
-}
-
-// Only one split may have been read, and a row for train/1.png is not about val/1.png.
-static bool is_of_another_split(const char *file, const YocoSample *sample) {
-    int stated = split_of(file), actual = split_of(sample->path);
-    return stated >= 0 && actual >= 0 && stated != actual;
-}
-
 static void read_row(YocoDatasetReader *reader, const YocoIndex *by_name, Columns columns,
                      char *line, YocoPlace place) {
     const char *file = NULL, *sun = NULL, *field;
@@ -53,7 +37,7 @@ static void read_row(YocoDatasetReader *reader, const YocoIndex *by_name, Column
     if (index == YOCO_ABSENT && *file == '\'') // see yoco_csv_write_field
         index = yoco_names_find(by_name, file + 1);
     if (reader->dataset->split && index < reader->count &&
-        is_of_another_split(file, &reader->drafts[index].sample))
+        yoco_splits_differ(file, reader->drafts[index].sample.path))
         return;
     double degrees;
     if (!yoco_number_parse(sun, &degrees) || fabs(degrees) > 360)

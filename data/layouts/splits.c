@@ -20,6 +20,21 @@ int yoco_split_index(YocoKey name) {
     return -1;
 }
 
+// The split that the last such folder in `path` is named after, or -1.
+static int split_of(const char *path) {
+    int split = -1;
+    for (const char *slash; (slash = strpbrk(path, "/\\")); path = slash + 1) {
+        int here = yoco_split_index((YocoKey){path, (size_t)(slash - path)});
+        split = here >= 0 ? here : split;
+    }
+    return split;
+}
+
+bool yoco_splits_differ(const char *first, const char *second) {
+    int one = split_of(first), other = split_of(second);
+    return one >= 0 && other >= 0 && one != other;
+}
+
 void yoco_reader_choose(YocoDatasetReader *reader, const char *source,
                         YocoStrings splits[YOCO_SPLIT_COUNT], YocoStrings *chosen) {
     static const char *const names[] = {"train", "val", "test"};

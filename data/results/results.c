@@ -5,6 +5,7 @@
 
 #include "data/labels/paths.h"
 #include "data/layouts/coco.h"
+#include "data/layouts/reader.h"
 
 #define OTHER_CLASS (YOCO_ABSENT - 1)
 
@@ -70,6 +71,9 @@ static bool find_image(Results *results, const YocoJsonValue *item, size_t *imag
                   : yoco_index_get(&results->image_ids, (YocoKey){&id, sizeof id});
     if (*image == YOCO_AMBIGUOUS)
         return YOCO_FAIL(results->error, "several images are called %s; give its folder too", name);
+    if (name && *image != YOCO_ABSENT && results->dataset->split &&
+        yoco_splits_differ(name, results->dataset->samples[*image].path))
+        *image = YOCO_ABSENT;
     results->unknown_count += *image == YOCO_ABSENT;
     return *image != YOCO_ABSENT || list_once(&results->unknown_images, name, id, results->error);
 }

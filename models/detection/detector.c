@@ -6,7 +6,7 @@
 #include "models/detection/suppress.h"
 #include "ops/numbers/maths.h"
 
-static const double SUPPRESSION_OVERLAP = 0.45;
+static const double DEFAULT_OVERLAP = 0.45;
 // Detections below this say nothing about the sun; with this much evidence, the search is over.
 static const double EVIDENCE_CONFIDENCE = 0.2, ENOUGH_EVIDENCE = 5;
 // A box near the limit between two levels, or two tiles, is taken from both and then suppressed.
@@ -110,9 +110,10 @@ static bool suppress_from(YocoDetector *detector, size_t first, YocoError *error
     if (!yoco_reserve(&detector->workspace, &detector->workspace_capacity, 2 * count,
                       sizeof(size_t), error))
         return false;
+    double overlap = detector->overlap ? detector->overlap : DEFAULT_OVERLAP;
     if (count)
-        detector->found.count = first + yoco_suppress(detector->found.items + first, count,
-                                                      SUPPRESSION_OVERLAP, detector->workspace);
+        detector->found.count = first + yoco_suppress(detector->found.items + first, count, overlap,
+                                                      detector->workspace);
     return true;
 }
 

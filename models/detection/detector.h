@@ -17,6 +17,7 @@ typedef struct {
     double confidence;    // the least score that is reported
     size_t most;          // detections an image; 0 for no limit
     int tile;             // the longest side that is seen in one pass; 0 for 1024
+    double overlap;       // of two boxes of a class with more IoU, one is dropped; 0 for 0.45
     bool ignores_exif;    // reads files as they are stored, not upright
 
     // The last image's result, by falling score, in its own pixels.

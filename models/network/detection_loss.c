@@ -116,17 +116,17 @@ static double overlap_loss(const Slot *slot, double weight, double *iou) {
 }
 
 static double overlap_and_entropy(const Slot *slot) {
-    // Small objects far outnumber large ones, so a coarser head weighs more. Its empty slots do
-    // too: a weight on objects alone raises the scores, which only rare classes need.
+    // Small objects far outnumber large ones, so a coarser head weighs more.
     double weight = slot->head->stride / 8.0;
     if (!slot->label)
         return cross_entropy(slot, YOCO_OBJECTNESS, weight, 0);
-    if (slot->truth->class_weights)
-        weight *= slot->truth->class_weights[slot->label->class_index];
+    // A rare class is favoured over the background only. Over other classes, it would claim theirs.
+    const double *favours = slot->truth->class_weights;
+    double favour = favours ? favours[slot->label->class_index] : 1;
     double iou, sure = 1 - slot->label->doubt;
     double loss = overlap_loss(slot, weight * sure * OVERLAP_WEIGHT, &iou);
-    loss +=
-        cross_entropy(slot, YOCO_OBJECTNESS, weight, sure * (1 + slot->truth->quality * (iou - 1)));
+    loss += cross_entropy(slot, YOCO_OBJECTNESS, weight * favour,
+                          sure * (1 + slot->truth->quality * (iou - 1)));
     for (int c = 0; c < (int)slot->truth->description->classes.count; c++)
         loss += cross_entropy(slot, YOCO_FIRST_CLASS + c, weight * sure * CLASS_WEIGHT,
                               c == slot->label->class_index);

@@ -14,7 +14,7 @@ const int *yoco_channel_groups(const YocoNode *means, size_t image) {
 }
 
 static size_t workspace_floats(YocoShape maps) {
-    size_t bytes = yoco_cluster_workspace_size(maps.channels, maps.height * maps.width);
+    size_t bytes = yoco_cluster_workspace_size(maps.channels);
     return YOCO_ROUND_UP(bytes, YOCO_CACHE_LINE) / sizeof(float);
 }
 

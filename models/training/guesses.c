@@ -5,17 +5,12 @@
 
 #include "models/detection/detector.h"
 
-static double ENV(const char *n, double d) {
-    const char *v = getenv(n);
-    return v ? atof(v) : d;
-}
 // Scores from the first to the second are taken for an ever surer object.
-#define LEAST_SCORE ENV("LO", 0.1)
-#define SURE_SCORE ENV("HI", 0.35)
+static const double LEAST_SCORE = 0.1, SURE_SCORE = 0.35;
 
 bool yoco_trainer_guesses_are_due(const YocoTrainer *trainer) {
     return trainer->target.count && trainer->recipe.self_training > 0 &&
-           trainer->history.step >= (int)((trainer->total_steps + 1) * ENV("AT", 0.5));
+           trainer->history.step >= (trainer->total_steps + 1) / 2;
 }
 
 static bool add_guess(YocoGuesses *guesses, YocoGuess guess, YocoError *error) {

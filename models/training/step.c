@@ -128,6 +128,18 @@ static void add_losses(const YocoTrainer *trainer, YocoLosses *losses) {
     }
 }
 
+// One bad image can do it, so the message names as many as fit.
+static bool fail_at_loss(const YocoTrainer *trainer, YocoError *error) {
+    yoco_error_set(error, "step %d: the loss is not a number; try a lower --rate. The batch had %s",
+                   trainer->history.step + 1, trainer->examples[0].sample->path);
+    for (int i = 1; i < trainer->truth.count; i++) {
+        YocoError so_far = *error;
+        yoco_error_set(error, "%s, %s", so_far.message,
+                       yoco_path_name(trainer->examples[i].sample->path));
+    }
+    return false;
+}
+
 static bool run_part(YocoTrainer *trainer, int part, YocoError *error) {
     uint64_t first_draw = (uint64_t)trainer->history.step * trainer->recipe.batch +
                           (uint64_t)part * trainer->truth.count;
@@ -141,10 +153,7 @@ static bool run_part(YocoTrainer *trainer, int part, YocoError *error) {
     plan->run.keeps_statistics = part > 0; // so that it does not matter which worker has a part
     yoco_forward(plan);
     if (!isfinite(plan->loss->value[0]))
-        return YOCO_FAIL(error,
-                         "step %d: the loss is not a number, in the batch that starts with %s; try "
-                         "a lower --rate",
-                         trainer->history.step + 1, trainer->examples[0].sample->path);
+        return fail_at_loss(trainer, error);
     yoco_backward(plan);
     add_losses(trainer, &trainer->latest);
     return true;

@@ -78,7 +78,7 @@ static bool divide_data(YocoTrainer *trainer, const YocoTrainingInput *input, Yo
 }
 
 // Craters outnumber dune fields sixty to one, and a field's box is vague, so its score would lose
-// to any doubtful crater. A class over 16 times rarer than the commonest gains weight, up to a
+// to any doubtful crater. A class over 9 times rarer than the commonest gains weight, up to a
 // limit.
 static double *weigh_classes(const YocoDataset *source, YocoError *error) {
     const double heaviest = 3;
@@ -87,7 +87,7 @@ static double *weigh_classes(const YocoDataset *source, YocoError *error) {
         for (size_t j = 0; j < source->samples[i].label_count; j++)
             most = fmax(most, ++weights[source->samples[i].labels[j].class_index]);
     for (size_t c = 0; weights && c < source->classes.count; c++)
-        weights[c] = weights[c] ? YOCO_CLAMP(sqrt(most / weights[c]) / 4, 1, heaviest) : 1;
+        weights[c] = weights[c] ? YOCO_CLAMP(sqrt(most / weights[c]) / 3, 1, heaviest) : 1;
     return weights;
 }
 

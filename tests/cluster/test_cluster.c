@@ -47,7 +47,7 @@ static void cluster(const float *vectors, int count, int length, int group_count
         if (!yoco_isa_supported(isa))
             continue;
         int again[MOST];
-        void *workspace = dirty_memory(yoco_cluster_workspace_size(count, length));
+        void *workspace = dirty_memory(yoco_cluster_workspace_size(count));
         yoco_cluster(isa, vectors, count, length, group_count, isa ? again : groups, workspace);
         CHECK(!isa || memcmp(again, groups, (size_t)count * sizeof(int)) == 0);
         free(workspace);
@@ -56,7 +56,7 @@ static void cluster(const float *vectors, int count, int length, int group_count
 
 static YocoDistances measure(YocoIsa isa, const float *vectors, int count, int length) {
     YocoDistances distances = yoco_distances_shape(count);
-    distances.values = dirty_memory(yoco_cluster_workspace_size(count, length));
+    distances.values = dirty_memory(yoco_cluster_workspace_size(count));
     YOCO_SIMD_PICK(isa, yoco_distance_kernels)
         ->measure(&distances, vectors, length,
                   distances.values + distances.padded * distances.stride);

@@ -179,6 +179,14 @@ static void scenes_give_the_sun(void) {
     CHECK(scan("f") && lists(&dataset.faults, "scenes.csv:2"));
 }
 
+static void scenes_are_found_from_the_images_folder(void) {
+    put("g/classes.txt", "crater\n");
+    put_image("g/images/1.png");
+    put("g/labels/1.txt", "");
+    put("g/scenes.csv", "file,sun\n1.png,90\n");
+    CHECK(scan("g/images") && dataset.samples[0].sun == 90);
+}
+
 static void scenes_tell_equal_names_apart(void) {
     put("h/classes.txt", "crater\n");
     put_image("h/noon/1.png");
@@ -209,6 +217,7 @@ int main(void) {
     RUN(images_come_from_files_folders_and_lists);
     RUN(a_product_with_a_detached_label_counts_once);
     RUN(scenes_give_the_sun);
+    RUN(scenes_are_found_from_the_images_folder);
     RUN(scenes_tell_equal_names_apart);
     yoco_dataset_free(&dataset);
 }

@@ -107,6 +107,7 @@ int main(int count, char **words) {
         {"--frames", "N", "in each (default 30)", .integer = &frames, .minimum = 1, .maximum = 1e4},
         {"--seed", "S", "of the first (default 900000)", .integer = &seed, .maximum = 1e9},
         {"--radius", "PX", "default 20", .number = &lander.radius, .minimum = 1, .maximum = SIZE},
+        {"--conf", "P", "the least score of a hazard", .number = &lander.confidence, .maximum = 1},
         {"--true-sun", NULL, "tell the lander where the sun is", .flag = &knows_sun},
         {0}};
     Invocation invocation = command_begin(&command, options, count - 1, words + 1);

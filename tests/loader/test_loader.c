@@ -146,12 +146,28 @@ static void a_draw_depends_on_its_number_alone(void) {
     yoco_pool_free(pool);
 }
 
+// In the middle 64 px of the picture: a whole box, a sliver, a small corner, and a huge box's
+// inside.
+static void pieces_of_boxes_are_dropped_or_ignored(void) {
+    YocoLabel labels[] = {{{80, 80, 20, 20}, .class_index = 0},
+                          {{90, 90, 2, 20}, .class_index = 1},
+                          {{40, 40, 34, 34}, .class_index = 2},
+                          {{0, 0, 200, 200}, .class_index = 3}};
+    YocoSample sample = {"box.png", 0, 200, 200, NAN, labels, YOCO_COUNT(labels)};
+    paint_sample(&sample);
+    load(&(YocoLoader){&sample, 1, .augmenter = {.size = SIZE}, .reading.channels = 1}, NULL, 0);
+    REQUIRE(examples[0].count == 2);
+    CHECK(examples[0].labels[0].class_index == 0 && !examples[0].labels[0].is_crowd);
+    CHECK(examples[0].labels[1].class_index == 3 && examples[0].labels[1].is_crowd);
+}
+
 int main(void) {
     RUN(each_epoch_is_a_new_order_of_all_samples);
     RUN(any_sample_is_as_likely_to_come_first);
     RUN(labels_follow_their_pixels);
     RUN(the_sunny_side_ends_up_on_the_left);
     RUN(terrain_with_no_known_sun_is_seen_all_eight_ways_and_keeps_its_shape);
+    RUN(pieces_of_boxes_are_dropped_or_ignored);
     RUN(a_draw_depends_on_its_number_alone);
     for (int n = 0; n < BATCH; n++)
         free(examples[n].labels);

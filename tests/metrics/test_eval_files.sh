@@ -23,3 +23,13 @@ check "and null in JSON" prints '"sand": {"AP": null' score perfect.json --json 
 check "no detections score 0" prints '{"all": {"AP": 0,' score empty.json --json -
 check "a cap that bites is reported" exits 0 "raise --max-det" score perfect.json --max-det 1
 check "unknown images are listed" exits 1 "id 42" score strange.json
+
+for split in train val; do
+    mkdir -p set/images/$split set/labels/$split
+    printf 'P2 2 2 9 1 2 3 4' >set/images/$split/1.pgm
+    echo '0 0.5 0.5 1 1' >set/labels/$split/1.txt
+    echo '[{"file_name": "'$split'/1.pgm", "category_id": 0, "bbox": [0, 0, 2, 2], "score": 1}]' >$split.json
+done
+echo crater >set/classes.txt
+check "a detection in val counts" prints '"AP50": 1,' yoco eval --data set --detections val.json --json -
+check "one in train is not taken for it" exits 1 "train/1.pgm" yoco eval --data set --detections train.json

@@ -60,6 +60,37 @@ static void the_default_recipe_learns_to_find_squares(void) {
     end(trainer);
 }
 
+// The targets are two of the source's pictures, whose labels the trainer is not told.
+static void guesses_come_halfway_and_survive_a_checkpoint(void) {
+    YocoRecipe recipe = yoco_default_recipe();
+    recipe.rate = 0.03;
+    YocoTrainer *trainer = begin(recipe, 120, false, &source),
+                *resumed = begin(recipe, 120, false, &source);
+    while (!trainer->guesses.count)
+        REQUIRE(yoco_trainer_step(trainer, &error));
+    CHECK(trainer->history.step == trainer->total_steps / 2 + 1);
+    for (int i = 0; i < 2; i++) {
+        const YocoLabel *guess = &trainer->target.samples[i].labels[0];
+        CHECK(guess->class_index == 0 && guess->doubt == 0);
+        CHECK(yoco_box_iou(guess->box, labels[i].box) > 0.5);
+    }
+    REQUIRE(yoco_trainer_save_checkpoint(trainer, "{}", "checkpoint", &error) &&
+            yoco_trainer_resume(resumed, "{}", "checkpoint", &error));
+    REQUIRE(yoco_trainer_step(trainer, &error) && yoco_trainer_step(resumed, &error));
+    CHECK_NEAR(resumed->latest.detection, trainer->latest.detection, 0);
+    end(trainer);
+    end(resumed);
+}
+
+static void a_network_that_sees_nothing_does_not_call_the_target_empty(void) {
+    YocoTrainer *trainer = begin(yoco_default_recipe(), 1, false, &source);
+    train_epoch(trainer);
+    const YocoSample *target = &trainer->target.samples[1];
+    REQUIRE(target->label_count == 1);
+    CHECK(target->labels[0].is_crowd && target->labels[0].box.width == SIZE);
+    end(trainer);
+}
+
 // Whether the parameter belongs to a discriminator, or to a head's last two convolutions.
 static bool trains_first(const char *name) {
     static const char *const layers[] = {"discriminator", "conv19.", "conv20.", "conv25.",
@@ -148,6 +179,8 @@ int main(void) {
         paint_sample(&samples[i]);
     }
     RUN(the_default_recipe_learns_to_find_squares);
+    RUN(guesses_come_halfway_and_survive_a_checkpoint);
+    RUN(a_network_that_sees_nothing_does_not_call_the_target_empty);
     RUN(given_weights_the_heads_train_first_and_then_everything);
     RUN(a_plateau_lowers_the_rate_and_then_stops_the_run);
     RUN(held_out_images_are_never_trained_on);

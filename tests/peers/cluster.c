@@ -16,7 +16,7 @@ int main(int word_count, char **words) {
     const float *vectors = (const void *)file.bytes;
     int *groups = yoco_allocate((size_t)count, sizeof(int), &error);
     YocoDistances distances = yoco_distances_shape(count);
-    distances.values = yoco_allocate_aligned(yoco_cluster_workspace_size(count, length), 1, &error);
+    distances.values = yoco_allocate_aligned(yoco_cluster_workspace_size(count), 1, &error);
     REQUIRE(groups && distances.values);
 
     YocoIsa isa = yoco_isa_best();

@@ -150,8 +150,8 @@ def detection_loss(heads: list[Head], outputs: list[Tensor], boxes: Any, paper: 
             total = total + 0.5 * (background.sigmoid().square() * empty).sum()
             total = total + equation_4(raw, box, truth, head["stride"], raw.new_tensor(size[::-1]))
         else:
-            total = total + (F.softplus(background) * empty).sum()
-            total = total + overlap_and_entropy(raw, box, truth)
+            terms = (F.softplus(background) * empty).sum() + overlap_and_entropy(raw, box, truth)
+            total = total + head["stride"] / 8 * terms
     return total / (len(boxes) if paper else sum(map(len, owners)))
 
 
