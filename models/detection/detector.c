@@ -173,6 +173,8 @@ static bool run_search(Search search, const YocoPixelSource *source, YocoError *
         int tile = tile_side(detector);
         last = YOCO_MIN(description->width, tile);
         search.largest = fmin(last / 2.0, tile / 3.0);
+        // A level much smaller than a crop, all edges and padding, would pass for one object.
+        last = YOCO_MIN(last * 4 / 3, tile);
         sweep = (YocoSweep){description->channels,
                             tile,
                             tile,
