@@ -1,8 +1,7 @@
 // What the simulator's stages share. A scene is made in this order:
 //
 //   camera.c   aims the camera, and finds the point on the ground under each pixel
-//   ground.c   builds height and albedo there, from coarse to fine, calling on
-//              scatter.c, craters.c and landmarks.c for the objects
+//   terrain/   builds height and albedo there, from coarse to fine; start at ground.c
 //   light.c    shades the ground and casts shadows
 //   sensor.c   blurs, exposes and spoils the picture as real cameras do
 //   labels.c   boxes the objects that can still be seen
@@ -120,52 +119,8 @@ float yoco_camera_raised_row(const YocoSimulator *simulator, int column, int row
 // Moves the brightness and the masks to those rows, so that near ground hides far ground.
 void yoco_camera_raise(YocoSimulator *simulator);
 
-// ground.c
+// terrain/ground.c
 void yoco_ground_build(YocoSimulator *simulator, YocoRandom random);
-
-// scatter.c
-YocoFrame yoco_place_frame(YocoPlace place, YocoRandom *random);
-// A round place with a random angle, somewhere in the widest view.
-YocoPlace yoco_place_anywhere(const YocoSimulator *simulator, YocoRandom *random, double radius);
-
-// Objects strewn at random, with N(diameter > D) = density * (D / 16)^-exponent per unit of area.
-typedef struct {
-    uint64_t seed;
-    double density, exponent;
-    double clustering, cluster_size; // from 0 for even to 1 for tight groups, and their spacing
-} YocoPopulation;
-typedef void YocoAddObject(YocoSimulator *simulator, const void *style, YocoPlace place,
-                           YocoRandom *random);
-// Adds the members near the view that are from `diameter` to twice that wide.
-void yoco_scatter(YocoSimulator *simulator, const YocoPopulation *population, double diameter,
-                  YocoAddObject *add, const void *style);
-
-// craters.c: what the craters of one terrain have in common.
-typedef struct {
-    YocoPopulation population;
-    float age;            // the typical one: 0 is fresh, 1 all but gone
-    float filled;         // the share with a flat floor of sediment or lava
-    float complex_radius; // above it, craters have terraces and a central peak
-    float ragged;
-    float floor_tint, rim_tint, ejecta_tint, streak_tint;
-    float wind;
-    bool airless; // no ripples, and no ejecta that flow like mud
-} YocoCraterStyle;
-YocoCraterStyle yoco_crater_style(YocoRandom *random, bool moon);
-YocoAddObject yoco_add_crater;
-
-// landmarks.c: what the knobs of one terrain have in common.
-typedef struct {
-    YocoPopulation population;
-    float largest; // diameter
-    float slope, tables, stretch, angle, tint;
-    bool pits; // long hollows in place of hills
-} YocoKnobStyle;
-YocoKnobStyle yoco_knob_style(YocoRandom *random);
-YocoAddObject yoco_add_knob;
-void yoco_add_mountain(YocoSimulator *simulator, YocoRandom random);
-void yoco_add_ridge(YocoSimulator *simulator, YocoRandom random);
-YocoPlace yoco_add_dunes(YocoSimulator *simulator, YocoRandom random);
 
 // light.c
 void yoco_sun_place(YocoSimulator *simulator, YocoRandom random);

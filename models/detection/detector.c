@@ -276,24 +276,11 @@ bool yoco_detect_file(YocoDetector *detector, const char *path, double sun, Yoco
     return ok;
 }
 
-static bool fill_from_picture(void *context, YocoWindow window, float *pixels, YocoError *error) {
-    (void)error;
-    const YocoPicture *picture = context;
-    size_t row = (size_t)window.width * picture->channels;
-    for (int y = 0; y < window.height; y++)
-        memcpy(pixels + y * row,
-               picture->pixels +
-                   ((size_t)(window.top + y) * picture->width + window.left) * picture->channels,
-               row * sizeof(float));
-    return true;
-}
-
 bool yoco_detect_picture(YocoDetector *detector, const YocoPicture *picture, double sun,
                          YocoError *error) {
     YocoPicture borrowed = *picture;
-    return yoco_detect(
-        detector, &(YocoPixelSource){picture->width, picture->height, fill_from_picture, &borrowed},
-        sun, error);
+    YocoPixelSource source = yoco_picture_pixels(&borrowed);
+    return yoco_detect(detector, &source, sun, error);
 }
 
 bool yoco_detect_sample(YocoDetector *detector, const YocoDataset *dataset, size_t index,

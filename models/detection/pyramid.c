@@ -5,14 +5,6 @@
 
 #include "models/description.h"
 
-static bool fill_from_raster(void *raster, YocoWindow window, float *pixels, YocoError *error) {
-    return yoco_raster_fill(raster, window, pixels, error);
-}
-
-YocoPixelSource yoco_raster_pixels(YocoRaster *raster) {
-    return (YocoPixelSource){raster->width, raster->height, fill_from_raster, raster};
-}
-
 // Tiles along one axis: as few as can be, and then as small as can be.
 typedef struct {
     int length, count, size;

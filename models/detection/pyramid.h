@@ -3,20 +3,10 @@
 #ifndef YOCO_MODELS_PYRAMID_H
 #define YOCO_MODELS_PYRAMID_H
 
-#include "data/image/raster.h"
 #include "data/labels/box.h"
+#include "models/detection/pixel_source.h"
 
 enum { YOCO_MAX_LEVELS = 32 };
-
-// Where pixels come from: a file, or the caller's memory.
-typedef struct {
-    int width, height;
-    // Fills `pixels` [window.height, window.width, channels], from 0 to 1 or NaN.
-    bool (*fill)(void *context, YocoWindow window, float *pixels, YocoError *error);
-    void *context;
-} YocoPixelSource;
-
-YocoPixelSource yoco_raster_pixels(YocoRaster *raster);
 
 typedef struct {
     int level; // its pixels are 2^level of the image's

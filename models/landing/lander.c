@@ -13,24 +13,6 @@ static const double WEAKEST_HINT = 0.02;
 static const double LEAD_MEMORY = 0.8, WINNING_LEAD = 0.3;
 enum { PROBE_SIDE = 192 };
 
-typedef struct {
-    const YocoPicture *frame;
-    YocoWindow window;
-} Crop;
-
-static bool fill_from_crop(void *context, YocoWindow part, float *pixels, YocoError *error) {
-    (void)error;
-    const Crop *crop = context;
-    const YocoPicture *frame = crop->frame;
-    size_t row = (size_t)part.width * frame->channels;
-    for (int y = 0; y < part.height; y++) {
-        size_t first = (size_t)(crop->window.top + part.top + y) * frame->width +
-                       crop->window.left + part.left;
-        memcpy(pixels + y * row, frame->pixels + first * frame->channels, row * sizeof(float));
-    }
-    return true;
-}
-
 // As in the detector's own search, cubes let a few sure detections outweigh many doubtful ones.
 static double evidence_in(const YocoDetections *found, YocoWindow window) {
     YocoBox area = {window.left, window.top, window.width, window.height};
@@ -48,11 +30,12 @@ static bool check_sun(YocoLander *lander, const YocoPicture *frame, YocoError *e
     size_t turn = lander->sun_checks++;
     int side = (lander->sun_side + 1 + (int)(turn % 3)) % 4;
     int width = YOCO_MIN(frame->width, PROBE_SIDE), height = YOCO_MIN(frame->height, PROBE_SIDE);
-    Crop crop = {frame,
-                 {(frame->width - width) * (turn & 1 ? 7 : 1) / 8,
-                  (frame->height - height) * (turn & 2 ? 7 : 1) / 8, width, height}};
-    if (!yoco_detect(&lander->probe, &(YocoPixelSource){width, height, fill_from_crop, &crop},
-                     90 * side, error))
+    YocoPicture borrowed = *frame;
+    YocoCrop crop = {yoco_picture_pixels(&borrowed),
+                     {(frame->width - width) * (turn & 1 ? 7 : 1) / 8,
+                      (frame->height - height) * (turn & 2 ? 7 : 1) / 8, width, height}};
+    YocoPixelSource part = yoco_crop_pixels(&crop);
+    if (!yoco_detect(&lander->probe, &part, 90 * side, error))
         return false;
     lander->leads[side] = LEAD_MEMORY * lander->leads[side] +
                           evidence_in(&lander->probe.found, (YocoWindow){0, 0, width, height}) -

@@ -111,12 +111,13 @@ static bool count_steps(YocoTrainer *trainer, bool pretrained, YocoError *error)
     return true;
 }
 
-// Validation runs while the training plan is held. A model that sees images at their own
-// resolution has a plan for each level of its pyramid, in tiles of up to 1024 px.
+// Validation and guessing run while the training plan is held. A model that sees images at their
+// own resolution has a plan for each level of its pyramid, in tiles of up to 1024 px.
 static bool add_validation_bytes(const YocoTrainer *trainer, double *bytes, YocoError *error) {
     const YocoModel *model = trainer->model;
     bool native = model->description.fit == YOCO_FIT_NATIVE;
-    int side = trainer->recipe.size;
+    bool guesses = trainer->target.count && trainer->recipe.self_training > 0;
+    int side = native && guesses ? 1024 : trainer->recipe.size;
     for (size_t i = 0; native && i < trainer->validation.count; i++) {
         const YocoSample *sample = &trainer->validation.samples[i];
         side = YOCO_MAX(side, YOCO_MIN(YOCO_MAX(sample->width, sample->height), 1024));

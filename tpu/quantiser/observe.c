@@ -51,37 +51,27 @@ static void run(YocoNetwork *network, const float *outputs[YOCO_MAX_HEADS]) {
         outputs[head] = yoco_plan_node(self->plan, self->model->outputs[head])->value;
 }
 
-typedef struct {
-    YocoPixelSource whole;
-    int left, top;
-} Crop;
-
-static bool fill_from_crop(void *context, YocoWindow window, float *pixels, YocoError *error) {
-    const Crop *crop = context;
-    window.left += crop->left;
-    window.top += crop->top;
-    return crop->whole.fill(crop->whole.context, window, pixels, error);
-}
-
 bool yoco_quantiser_observe_file(YocoQuantiser *quantiser, const char *path, bool ignores_exif,
                                  double sun, int most_tiles, YocoError *error) {
     YocoNetwork *network = &quantiser->network;
     YocoRaster raster;
     if (!yoco_raster_open(&raster, path, yoco_reading(network->description, ignores_exif), error))
         return false;
-    Crop crop = {.whole = yoco_raster_pixels(&raster)};
-    YocoPixelSource part = {crop.whole.width, crop.whole.height, fill_from_crop, &crop};
+    YocoCrop crop = {yoco_raster_pixels(&raster), {0, 0, raster.width, raster.height}};
     if (network->description->fit == YOCO_FIT_NATIVE) {
-        part.width = YOCO_MIN(part.width, network->fixed_width);
-        part.height = YOCO_MIN(part.height, network->fixed_height);
+        crop.window.width = YOCO_MIN(raster.width, network->fixed_width);
+        crop.window.height = YOCO_MIN(raster.height, network->fixed_height);
     }
+    YocoPixelSource part = yoco_crop_pixels(&crop);
     double tiles = (double)crop.whole.width / part.width * crop.whole.height / part.height;
     YocoDetector detector = {network, .confidence = YOCO_DEFAULT_CONFIDENCE};
     bool ok = true;
     for (int i = 0; ok && i < fmin(tiles, most_tiles); i++) {
         YocoRandom random = yoco_random(0, quantiser->tiles_seen, 0);
-        crop.left = (int)yoco_random_below(&random, (size_t)(crop.whole.width - part.width) + 1);
-        crop.top = (int)yoco_random_below(&random, (size_t)(crop.whole.height - part.height) + 1);
+        crop.window.left =
+            (int)yoco_random_below(&random, (size_t)(crop.whole.width - part.width) + 1);
+        crop.window.top =
+            (int)yoco_random_below(&random, (size_t)(crop.whole.height - part.height) + 1);
         double side = 90.0 * (double)(quantiser->tiles_seen++ % 4);
         ok = yoco_detect(&detector, &part, isnan(sun) ? side : sun, error);
     }

@@ -1,5 +1,5 @@
 // Chooses what hills and dunes look like; shapes_simd.c draws them.
-#include "data/simulator/scene.h"
+#include "data/simulator/terrain/terrain.h"
 
 // A hill is a mountain if it is steep, no mere ridge, and wide in the image (see labels.c).
 static const float MOUNTAIN_SLOPE = 0.22f, MOUNTAIN_STRETCH = 1.5f;

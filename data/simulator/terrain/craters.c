@@ -4,7 +4,7 @@
 // that. A large one collapses into terraces around a flat floor and a central peak. With age the
 // slopes relax and the crest rounds off, or sediment fills the bowl and leaves only a ring.
 #include "data/simulator/kernels/noise.h"
-#include "data/simulator/scene.h"
+#include "data/simulator/terrain/terrain.h"
 
 YocoCraterStyle yoco_crater_style(YocoRandom *random, bool moon) {
     YocoCraterStyle style;

@@ -1,6 +1,6 @@
 // Where objects go: one anywhere in view, or a whole population with a power law of sizes.
 #include "data/simulator/kernels/noise.h"
-#include "data/simulator/scene.h"
+#include "data/simulator/terrain/terrain.h"
 
 YocoFrame yoco_place_frame(YocoPlace place, YocoRandom *random) {
     double cosine = yoco_cos(place.angle) / place.radius;
