@@ -42,7 +42,7 @@ has() { [ -d "$2" ] || { echo "Not run: $1 does not name a folder with its data.
 real_row() {
     title=$1 name=$2 set=$3 scores=
     shift 3
-    simulate terrain --count $((2 * images)) --size 256 --seed 1
+    simulate terrain --count $((2 * images)) --size 320 --world both --seed 1
     for seed in 1 2 3; do
         train "$name-$seed" --source "$out/terrain" $short --seed $seed "$@"
         scores="$scores $(crater_ap50 "$name-$seed" "$MARS/$set/test" --sun 270)"

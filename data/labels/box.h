@@ -17,6 +17,7 @@ typedef struct {
     int class_index;
     bool is_crowd; // a region of many objects: neither to be found nor a false alarm
     double area;   // for COCO's size ranges: the box's, unless the file gives a mask's
+    bool is_field; // of dunes, with no sharp edge; the loader sets it
     float doubt;   // of a model's own guess: from 0, as good as a label, to 1, nothing there
 } YocoLabel;
 

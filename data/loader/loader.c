@@ -27,27 +27,38 @@ size_t yoco_sample_of_draw(const YocoLoader *loader, uint64_t draw) {
     return (size_t)index;
 }
 
-static bool place_labels(const YocoView *view, YocoExample *example) {
+typedef enum { DROPPED, IGNORED, KEPT } Fate;
+
+// What becomes of a label whose box is the part of `whole` that the view shows.
+static Fate fate_of(const YocoLabel *label, YocoBox whole, YocoBox view) {
+    YocoBox seen = label->box;
+    double area = seen.width * seen.height, of_view = area / (view.width * view.height);
+    if (seen.width < LEAST_SIDE || seen.height < LEAST_SIDE)
+        return DROPPED;
+    if (label->is_crowd || area >= LEAST_VISIBLE_SHARE * whole.width * whole.height)
+        return KEPT;
+    // Any good piece of a dune field shows dunes. The inside of a crater may show nothing.
+    if (label->is_field)
+        return of_view > 0.2 ? KEPT : IGNORED;
+    return of_view > 0.6 ? IGNORED : DROPPED;
+}
+
+static bool place_labels(const YocoLoader *loader, const YocoView *view, YocoExample *example) {
     const YocoSample *sample = example->sample;
     example->count = 0;
     for (size_t i = 0; i < sample->label_count; i++) {
-        const YocoLabel *label = &sample->labels[i];
-        YocoBox whole = yoco_box_to_view(view, label->box);
-        YocoBox seen = yoco_box_clip(whole, view->placed.width, view->placed.height);
-        double area = seen.width * seen.height;
-        bool too_little = area < LEAST_VISIBLE_SHARE * whole.width * whole.height;
-        // The inside of a dune field shows dunes, and the inside of a crater shows nothing. So a
-        // small piece that fills most of the view counts neither as an object nor as empty ground.
-        bool fills_view = area > 0.6 * view->placed.width * view->placed.height;
-        if (seen.width < LEAST_SIDE || seen.height < LEAST_SIDE ||
-            (too_little && !fills_view && !label->is_crowd))
+        YocoLabel label = sample->labels[i];
+        YocoBox whole = yoco_box_to_view(view, label.box);
+        label.box = yoco_box_clip(whole, view->placed.width, view->placed.height);
+        label.is_field = loader->has_sand && label.class_index == loader->sand_class;
+        Fate fate = fate_of(&label, whole, view->placed);
+        if (fate == DROPPED)
             continue;
-        if (!yoco_reserve(&example->labels, &example->capacity, example->count + 1, sizeof *label,
+        if (!yoco_reserve(&example->labels, &example->capacity, example->count + 1, sizeof label,
                           &example->error))
             return false;
-        example->labels[example->count] = *label;
-        example->labels[example->count].is_crowd |= too_little;
-        example->labels[example->count++].box = seen;
+        label.is_crowd |= fate == IGNORED;
+        example->labels[example->count++] = label;
     }
     return true;
 }
@@ -112,7 +123,7 @@ static void load_example(void *context, size_t slot, int worker) {
     YocoView view = yoco_random_view(&loader->augmenter, raster.width, raster.height,
                                      example->sample->sun, &random);
     example->failed =
-        !render(&raster, view, input, &example->error) || !place_labels(&view, example);
+        !render(&raster, view, input, &example->error) || !place_labels(loader, &view, example);
     yoco_raster_close(&raster);
     if (example->failed)
         return;

@@ -17,6 +17,8 @@ typedef struct {
     YocoAugmenter augmenter;
     YocoReading reading;
     YocoNormalisation normalisation;
+    bool has_sand; // dune fields are cropped by a rule of their own
+    int sand_class;
 } YocoLoader;
 
 // One image of a batch, and its boxes in the input's pixels. Start from {0}, reuse it, and free

@@ -68,7 +68,7 @@ static double equation_4(const Slot *slot) {
 
 // ---- Overlap and cross-entropy ----
 
-static const double OVERLAP_WEIGHT = 2, CLASS_WEIGHT = 0.5;
+static const double OVERLAP_WEIGHT = 2, CLASS_WEIGHT = 0.5, FIELD_WEIGHT = 1.5;
 
 static double cross_entropy(const Slot *slot, int field, double weight, double target) {
     slot->gradient[field] = (float)(weight * (yoco_sigmoid(slot->raw[field]) - target));
@@ -120,13 +120,14 @@ static double overlap_and_entropy(const Slot *slot) {
     double weight = slot->head->stride / 8.0;
     if (!slot->label)
         return cross_entropy(slot, YOCO_OBJECTNESS, weight, 0);
-    // A rare class is favoured over the background only. Over other classes, it would claim theirs.
-    const double *favours = slot->truth->class_weights;
-    double favour = favours ? favours[slot->label->class_index] : 1;
     double iou, sure = 1 - slot->label->doubt;
     double loss = overlap_loss(slot, weight * sure * OVERLAP_WEIGHT, &iou);
-    loss += cross_entropy(slot, YOCO_OBJECTNESS, weight * favour,
-                          sure * (1 + slot->truth->quality * (iou - 1)));
+    // A dune field's box is vague. A poor overlap says little against it, and its evidence is
+    // spread over more slots than a crater's.
+    bool is_field = slot->label->is_field;
+    double quality = is_field ? 0 : slot->truth->quality;
+    loss += cross_entropy(slot, YOCO_OBJECTNESS, weight * (is_field ? FIELD_WEIGHT : 1),
+                          sure * (1 + quality * (iou - 1)));
     for (int c = 0; c < (int)slot->truth->description->classes.count; c++)
         loss += cross_entropy(slot, YOCO_FIRST_CLASS + c, weight * sure * CLASS_WEIGHT,
                               c == slot->label->class_index);

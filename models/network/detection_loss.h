@@ -20,7 +20,6 @@ typedef struct {
     // YOCO_LOSS_IOU: how far the objectness target follows the box's overlap rather than being 1.
     // No gradient flows through the target.
     double quality;
-    const double *class_weights; // YOCO_LOSS_IOU: of a box of each class; NULL for 1
 } YocoTruth;
 
 // `outputs` has a node for each of the description's heads. Borrows `truth`. Gives [1,1,1,1].

@@ -62,6 +62,7 @@ static bool divide_data(YocoTrainer *trainer, const YocoTrainingInput *input, Yo
         trainer->validation.count = held_out;
     }
     const YocoDescription *description = &trainer->model->description;
+    int sand = yoco_class_find(&description->classes, "sand");
     YocoAugmenter augmenter = {recipe->augmentation, recipe->size,
                                description->fit != YOCO_FIT_NATIVE, description->sun_on_left};
     trainer->source = (YocoLoader){samples,
@@ -69,26 +70,14 @@ static bool divide_data(YocoTrainer *trainer, const YocoTrainingInput *input, Yo
                                    (uint64_t)recipe->seed,
                                    augmenter,
                                    yoco_reading(description, source->ignores_exif),
-                                   description->normalisation};
+                                   description->normalisation,
+                                   .has_sand = sand >= 0,
+                                   .sand_class = sand};
     trainer->target = trainer->source;
     trainer->target.samples = samples + source->count;
     trainer->target.count = targets;
     trainer->target.seed = ~trainer->source.seed;
     return true;
-}
-
-// Craters outnumber dune fields sixty to one, and a field's box is vague, so its score would lose
-// to any doubtful crater. A class over 9 times rarer than the commonest gains weight, up to a
-// limit.
-static double *weigh_classes(const YocoDataset *source, YocoError *error) {
-    const double heaviest = 3;
-    double *weights = yoco_allocate(source->classes.count, sizeof(double), error), most = 0;
-    for (size_t i = 0; weights && i < source->count; i++)
-        for (size_t j = 0; j < source->samples[i].label_count; j++)
-            most = fmax(most, ++weights[source->samples[i].labels[j].class_index]);
-    for (size_t c = 0; weights && c < source->classes.count; c++)
-        weights[c] = weights[c] ? YOCO_CLAMP(sqrt(most / weights[c]) / 3, 1, heaviest) : 1;
-    return weights;
 }
 
 static bool count_steps(YocoTrainer *trainer, bool pretrained, YocoError *error) {
@@ -172,16 +161,11 @@ static bool set_up(YocoTrainer *trainer, const YocoTrainingInput *input, YocoErr
     int part = recipe->batch / recipe->accumulate;
     trainer->examples = yoco_allocate(2 * (size_t)part, sizeof(YocoExample), error);
 
-    trainer->class_weights = weigh_classes(input->source, error);
-    if (!trainer->examples || !trainer->class_weights)
+    if (!trainer->examples)
         return false;
-    trainer->truth = (YocoTruth){recipe->loss,
-                                 &trainer->model->description,
-                                 trainer->examples,
-                                 part,
-                                 .guess_weight = recipe->self_training,
-                                 .quality = 1,
-                                 .class_weights = trainer->class_weights};
+    trainer->truth =
+        (YocoTruth){recipe->loss, &trainer->model->description,          trainer->examples,
+                    part,         .guess_weight = recipe->self_training, .quality = 1};
     trainer->objective =
         yoco_objective(trainer->model, &trainer->truth,
                        trainer->target.count ? recipe->lambdas : NULL, DISCRIMINATOR_DROPOUT);
@@ -222,7 +206,7 @@ void yoco_trainer_free(YocoTrainer *trainer) {
         free(trainer->examples[i].labels);
     free(trainer->examples);
     free(trainer->samples);
-    free(trainer->class_weights);
+
     free(trainer->history.periods);
     free(trainer->guesses.rows);
     free(trainer->guesses.labels);

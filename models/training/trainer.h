@@ -71,7 +71,6 @@ typedef struct {
     int steps_an_epoch, steps_a_period, frozen_steps, total_steps;
 
     YocoTruth truth;
-    double *class_weights;
     YocoExample *examples; // one part's: source images, then target images
     YocoObjective objective;
     YocoPlan *plan;

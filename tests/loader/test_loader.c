@@ -68,7 +68,7 @@ static void labels_follow_their_pixels(void) {
                              7,
                              {cases[i].kind, SIZE, cases[i].letterboxes, false},
                              {.channels = 1},
-                             YOCO_NORMALISE_NONE};
+                             .normalisation = YOCO_NORMALISE_NONE};
         load(&loader, NULL, 0);
         int labelled = 0;
         for (int n = 0; n < BATCH; n++) {
@@ -95,7 +95,7 @@ static void the_sunny_side_ends_up_on_the_left(void) {
                            7,
                            {YOCO_AUGMENT_PLAIN, SIZE, true, true},
                            {.channels = 1},
-                           YOCO_NORMALISE_IMAGE},
+                           .normalisation = YOCO_NORMALISE_IMAGE},
              NULL, 0);
         for (int n = 0; n < BATCH; n++) {
             double rightwards = 0, downwards = 0; // where the brightness lies
@@ -133,7 +133,7 @@ static void a_draw_depends_on_its_number_alone(void) {
                          7,
                          {YOCO_AUGMENT_TERRAIN, SIZE, false, false},
                          {.channels = 1},
-                         YOCO_NORMALISE_IMAGE};
+                         .normalisation = YOCO_NORMALISE_IMAGE};
     YocoPool *pool = yoco_pool_create(3, &error);
     load(&loader, NULL, 0);
     uint64_t sixth = yoco_hash(0, input[5], sizeof input[0]);
@@ -155,10 +155,19 @@ static void pieces_of_boxes_are_dropped_or_ignored(void) {
                           {{0, 0, 200, 200}, .class_index = 3}};
     YocoSample sample = {"box.png", 0, 200, 200, NAN, labels, YOCO_COUNT(labels)};
     paint_sample(&sample);
-    load(&(YocoLoader){&sample, 1, .augmenter = {.size = SIZE}, .reading.channels = 1}, NULL, 0);
+    YocoLoader loader = {&sample, 1, .augmenter = {.size = SIZE}, .reading.channels = 1};
+    load(&loader, NULL, 0);
     REQUIRE(examples[0].count == 2);
     CHECK(examples[0].labels[0].class_index == 0 && !examples[0].labels[0].is_crowd);
     CHECK(examples[0].labels[1].class_index == 3 && examples[0].labels[1].is_crowd);
+    // The inside of a dune field is sand, and its corner is no proof of bare ground.
+    loader.has_sand = true;
+    for (loader.sand_class = 2; loader.sand_class <= 3; loader.sand_class++) {
+        load(&loader, NULL, 0);
+        const YocoLabel *sand = &examples[0].labels[1];
+        CHECK(sand->class_index == loader.sand_class && sand->is_field &&
+              sand->is_crowd == (loader.sand_class == 2));
+    }
 }
 
 int main(void) {

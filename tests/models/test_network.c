@@ -117,17 +117,11 @@ static void detection_losses_match_finite_differences(void) {
                               {{22, 1, 37, 30}, .class_index = 2},
                               {{-21, -40, 120, 101}, .class_index = 0},
                               {{51, 26, 3, 4}, .class_index = 0}};
-        YocoLabel guess = {{9, 3, 30, 26}, .class_index = 1, .doubt = 0.3f};
+        YocoLabel guess = {{9, 3, 30, 26}, .class_index = 1, .is_field = true, .doubt = 0.3f};
         YocoExample examples[] = {{.count = 0},
                                   {.labels = labels, .count = YOCO_COUNT(labels)},
                                   {.labels = &guess, .count = 1}};
-        YocoTruth truth = {kind,
-                           &description,
-                           examples,
-                           2,
-                           .guessed = 1,
-                           .guess_weight = 0.4,
-                           .class_weights = (double[]){1, 2, 3}};
+        YocoTruth truth = {kind, &description, examples, 2, .guessed = 1, .guess_weight = 0.4};
         YocoGraph graph = yoco_graph(1, 1);
         YocoNode *outputs[3];
         for (int head = 0; head < 3; head++)

@@ -95,7 +95,7 @@ static void shading_follows_the_sun_and_turns_at_the_box(void) {
     YocoSimulator *simulator = create((YocoSimulation){.seed = 3, .size = 160});
     int craters = 0, dark_inside = 0, lit_outside = 0, mountains = 0, lit_mountains = 0;
     double sum_along = 0, sum_across = 0, along, across;
-    for (size_t index = 0; index < 150; index++) {
+    for (size_t index = 0; index < 200; index++) {
         YocoScene scene = render(simulator, index);
         for (size_t i = 0; i < scene.label_count; i++) {
             YocoLabel label = scene.labels[i];
@@ -203,9 +203,10 @@ static YocoBox on_the_ground(const YocoScene *scene, YocoBox box) {
 }
 
 // A crater in one frame was in the frame before too, at the same place on the ground.
+// A box that the frame cuts has no true centre or width to compare.
 static void a_descent_keeps_its_ground(void) {
     int craters = 0, found_before = 0;
-    for (uint64_t seed = 0; seed < 8; seed++) {
+    for (uint64_t seed = 0; seed < 20; seed++) {
         YocoSimulation simulation = {.seed = seed, .size = 192, .descent_frames = 5};
         YocoSimulator *earlier = create(simulation), *later = create(simulation);
         double fall = 1;
@@ -214,7 +215,8 @@ static void a_descent_keeps_its_ground(void) {
             fall *= before.altitude / now.altitude;
             for (size_t i = 0; i < now.label_count; i++) {
                 YocoLabel label = now.labels[i];
-                if (label.class_index != YOCO_CRATER || label.box.width < 14)
+                if (label.class_index != YOCO_CRATER || label.box.width < 14 ||
+                    !is_whole(label.box, 192))
                     continue;
                 double best = 0;
                 for (size_t j = 0; j < before.label_count; j++)

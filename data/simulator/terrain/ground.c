@@ -89,7 +89,7 @@ static void choose_terrain(Terrain *terrain, const YocoSimulator *simulator, Yoc
     // A descent's ground must not change with the altitude.
     float pixel = simulator->simulation.descent_frames ? 1 : (float)simulator->view.camera.scale;
     terrain->dune_fields =
-        !moon && chance(random, pixel < 1 ? 0.4 : 0.22) ? 1 + chance(random, 0.2) : 0;
+        !moon && chance(random, pixel < 1 ? 0.45 : 0.22) ? 1 + chance(random, 0.2) : 0;
     bool plain = moon || terrain->dune_fields > 0; // sand gathers on level ground
     terrain->landform_count = yoco_random_below(random, (plain ? 2 : MOST_LANDFORMS) + 1);
     // From close by, most of Mars is sand or eroded rock, and neither keeps many craters.

@@ -76,7 +76,7 @@ void yoco_add_ridge(YocoSimulator *simulator, YocoRandom random) {
 
 // Basalt sand is darker than the ground; dusty or frosted sand is as bright or brighter.
 static YocoDuneShape choose_sand(YocoRandom *random) {
-    YocoDuneShape shape = {0};
+    YocoDuneShape shape = {.horns = 1};
     if (chance(random, 0.5)) {
         shape.tint = between(random, -0.68, -0.2);
         shape.frost = sometimes(random, 0.4, 0, 0.4);
@@ -95,12 +95,26 @@ static YocoDuneShape choose_sand(YocoRandom *random) {
 static void add_barchan(YocoSimulator *simulator, YocoPlace place, YocoDuneShape shape, int32_t id,
                         YocoRandom random) {
     shape.height = (float)place.radius * between(&random, 0.12, 0.25);
-    shape.horns = sometimes(&random, 0.8, 0.3, 1.1);
+    shape.horns *= sometimes(&random, 0.85, 0.3, 1.1);
     place.stretch *= between(&random, 0.9, 1.1);
     YocoPatch patch;
     if (yoco_camera_patch(simulator, place, 1.6, &patch))
         simulator->shapes->barchan(&simulator->canvas, patch, yoco_place_frame(place, &random), id,
                                    &shape);
+}
+
+// Dunes too small to have a slip face are round domes, which lie between the larger ones.
+static void add_domes(YocoSimulator *simulator, YocoPlace field, YocoDuneShape shape,
+                      double spacing, int32_t id, YocoRandom *random) {
+    double count = spread(random, 1.5, 8) * field.radius * field.radius / (spacing * spacing);
+    shape.horns = 0;
+    for (int i = 0; i < count; i++) {
+        YocoPlace place = field;
+        place.centre.x += field.radius * between(random, -0.7, 0.7);
+        place.centre.y += field.radius * between(random, -0.7, 0.7);
+        place.radius = spacing * spread(random, 0.06, 0.25);
+        add_barchan(simulator, place, shape, id, branch(random));
+    }
 }
 
 // Rows of barchans that face one wind: far apart, or so close that they link into chains.
@@ -158,6 +172,8 @@ YocoPlace yoco_add_dunes(YocoSimulator *simulator, YocoRandom random) {
         simulator->shapes->ridges(&simulator->canvas, patch, yoco_place_frame(place, &random), id,
                                   &shape);
     }
+    if (!alone && shape.bare >= 0 && near && chance(&random, 0.6))
+        add_domes(simulator, place, shape, spacing, id, &random);
     yoco_object_end(simulator, id);
     return place;
 }
