@@ -8,7 +8,7 @@
 
 static const double DEFAULT_OVERLAP = 0.45;
 // Detections below this say nothing about the sun; with this much evidence, the search is over.
-static const double EVIDENCE_CONFIDENCE = 0.2, ENOUGH_EVIDENCE = 5;
+static const double EVIDENCE_CONFIDENCE = 0.2, ENOUGH_EVIDENCE = 2;
 // A box near the limit between two levels, or two tiles, is taken from both and then suppressed.
 static const double SLACK = 0.2;
 enum { DEFAULT_TILE = 1024 };
@@ -192,6 +192,15 @@ static bool run_search(Search search, const YocoPixelSource *source, YocoError *
 
 // ---- The sun ----
 
+// The score's eighth power, so that one sure crater outweighs a field of doubtful knobs.
+double yoco_sun_evidence(const YocoDetector *detector, YocoDetection detection) {
+    double side = fmax(detection.box.width, detection.box.height);
+    if (detector->sun_box_limit && side > detector->sun_box_limit)
+        return 0;
+    double square = detection.score * detection.score, fourth = square * square;
+    return fourth * fourth;
+}
+
 // Lit from the wrong side, a crater looks like a hill, and neither looks quite right. Adds each
 // side's evidence, sets `turns` to the best so far, and leaves that side's detections.
 static bool try_four_sides(Search search, const YocoPixelSource *source, double evidence[4],
@@ -205,8 +214,7 @@ static bool try_four_sides(Search search, const YocoPixelSource *source, double 
             return false;
         for (size_t i = first; i < found->count && found->items[i].score >= EVIDENCE_CONFIDENCE;
              i++)
-            evidence[search.turns] +=
-                found->items[i].score * found->items[i].score * found->items[i].score;
+            evidence[search.turns] += yoco_sun_evidence(search.detector, found->items[i]);
         size_t count = found->count - first;
         found->count = first;
         if (search.turns == 0 || evidence[search.turns] > evidence[*turns]) {

@@ -19,6 +19,7 @@ typedef struct {
     int tile;             // the longest side that is seen in one pass; 0 for 1024
     double overlap;       // of two boxes of a class with more IoU, one is dropped; 0 for 0.45
     bool ignores_exif;    // reads files as they are stored, not upright
+    double sun_box_limit; // longer boxes have no say in where the sun is; 0 for no limit
 
     // The last image's result, by falling score, in its own pixels.
     YocoDetections found;
@@ -41,6 +42,9 @@ bool yoco_detect(YocoDetector *detector, const YocoPixelSource *source, double s
 bool yoco_detect_file(YocoDetector *detector, const char *path, double sun, YocoError *error);
 bool yoco_detect_picture(YocoDetector *detector, const YocoPicture *picture, double sun,
                          YocoError *error);
+
+// How strongly a detection speaks for the side that the light was taken to come from, from 0 to 1.
+double yoco_sun_evidence(const YocoDetector *detector, YocoDetection detection);
 
 // For scoring: appends to `kept` the best `most` detections of each of the data set's classes in
 // one of its images, with the data set's class indices. Classes match by name.

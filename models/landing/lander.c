@@ -8,19 +8,21 @@
 #include <string.h>
 
 // Detections down to this score add to a site's risk.
-static const double WEAKEST_HINT = 0.02;
+static const double WEAKEST_HINT = 0.005;
 // A side's lead fades by this factor at each of its trials, and takes over above the threshold.
-static const double LEAD_MEMORY = 0.8, WINNING_LEAD = 0.3;
+static const double LEAD_MEMORY = 0.8, WINNING_LEAD = 0.1;
+// In the wrong light, a whole frame of rough ground can pass for a dune field, and surely so.
+static const double SUN_BOX_LIMIT = 150;
 enum { PROBE_SIDE = 192 };
 
-// As in the detector's own search, cubes let a few sure detections outweigh many doubtful ones.
-static double evidence_in(const YocoDetections *found, YocoWindow window) {
+// From the detections that lie mostly in the window.
+static double evidence_in(const YocoDetector *detector, YocoWindow window) {
     YocoBox area = {window.left, window.top, window.width, window.height};
     double evidence = 0;
-    for (size_t i = 0; i < found->count; i++) {
-        YocoDetection item = found->items[i];
+    for (size_t i = 0; i < detector->found.count; i++) {
+        YocoDetection item = detector->found.items[i];
         if (2 * yoco_box_intersection(item.box, area) > item.box.width * item.box.height)
-            evidence += item.score * item.score * item.score;
+            evidence += yoco_sun_evidence(detector, item);
     }
     return evidence;
 }
@@ -38,8 +40,8 @@ static bool check_sun(YocoLander *lander, const YocoPicture *frame, YocoError *e
     if (!yoco_detect(&lander->probe, &part, 90 * side, error))
         return false;
     lander->leads[side] = LEAD_MEMORY * lander->leads[side] +
-                          evidence_in(&lander->probe.found, (YocoWindow){0, 0, width, height}) -
-                          evidence_in(&lander->detector.found, crop.window);
+                          evidence_in(&lander->probe, (YocoWindow){0, 0, width, height}) -
+                          evidence_in(&lander->detector, crop.window);
     if (lander->leads[side] > WINNING_LEAD) {
         lander->sun_side = side;
         memset(lander->leads, 0, sizeof lander->leads);
@@ -50,6 +52,7 @@ static bool check_sun(YocoLander *lander, const YocoPicture *frame, YocoError *e
 static bool detect(YocoLander *lander, const YocoPicture *frame, YocoError *error) {
     lander->detector.network = lander->probe.network = lander->network;
     lander->detector.confidence = lander->probe.confidence = fmin(WEAKEST_HINT, lander->confidence);
+    lander->detector.sun_box_limit = lander->probe.sun_box_limit = SUN_BOX_LIMIT;
     double sun = lander->sun_checks ? 90 * lander->sun_side : lander->sun;
     if (!yoco_detect_picture(&lander->detector, frame, sun, error))
         return false;

@@ -6,10 +6,13 @@
 
 #include <math.h>
 
-// The weights of the last three terms; a detection that touches the disc weighs its score.
-static const double ROUGHNESS = 0.2, FAINTNESS = 0.2, TIGHTNESS = 0.1;
+// The weights of the last three terms; a detection that touches the disc weighs the square
+// root of its score, which lets faint hints count.
+static const double ROUGHNESS = 0.5, FAINTNESS = 0.2, TIGHTNESS = 0.1;
 static const double CLEAR_DETAIL = 3; // in grey levels: below this, ground counts as faint
-static const double FADING = 16;      // pixels beyond the disc, over which a detection fades out
+// A detection fades out over some pixels beyond the disc, and over a share of its own length,
+// since a large hazard's outline is less sure.
+static const double FADING = 6, FADING_SHARE = 0.25;
 
 static double centre_of(int cell) {
     return (cell + 0.5) * YOCO_CELL;
@@ -114,7 +117,9 @@ static double gap(double position, double start, double length) {
 
 static void add_risk(YocoHazardMap *map, const YocoDetection *detection, double radius) {
     YocoBox box = detection->box;
-    Cells near = cells_under(map, box, radius + FADING);
+    double fading = FADING + FADING_SHARE * fmax(box.width, box.height);
+    double weight = sqrt(detection->score);
+    Cells near = cells_under(map, box, radius + fading);
     for (int row = near.top; row < near.bottom; row++)
         for (int column = near.left; column < near.right; column++) {
             YocoCell *cell = yoco_cell(map, row, column);
@@ -122,9 +127,9 @@ static void add_risk(YocoHazardMap *map, const YocoDetection *detection, double 
                 continue;
             double x = gap(centre_of(column), box.x, box.width),
                    y = gap(centre_of(row), box.y, box.height);
-            double nearness = 1 - (sqrt(x * x + y * y) - radius) / FADING;
+            double nearness = 1 - (sqrt(x * x + y * y) - radius) / fading;
             nearness = YOCO_CLAMP(nearness, 0, 1);
-            cell->risk += (float)(detection->score * nearness * nearness);
+            cell->risk += (float)(weight * nearness * nearness);
         }
 }
 

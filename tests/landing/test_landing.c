@@ -144,15 +144,15 @@ static float *prepare_mock(YocoNetwork *network, int height, int width, YocoErro
 }
 
 static void run_mock(YocoNetwork *network, const float *outputs[YOCO_MAX_HEADS]) {
-    Mock *mock = (Mock *)network;
+    Mock *self = (Mock *)network;
     double tilt = 0;
     for (int i = 0; i < AREA; i++)
-        tilt += i % SIZE < SIZE / 2 ? mock->input[i] : -mock->input[i];
+        tilt += i % SIZE < SIZE / 2 ? self->input[i] : -self->input[i];
     for (int cell = 0; cell < 25; cell++)
-        mock->output[6 * cell + YOCO_OBJECTNESS] = mock->output[6 * cell + YOCO_FIRST_CLASS] =
+        self->output[6 * cell + YOCO_OBJECTNESS] = self->output[6 * cell + YOCO_FIRST_CLASS] =
             cell < 2 && tilt > 0.05 * AREA ? 5 : -9;
-    outputs[0] = mock->output;
-    mock->passes++;
+    outputs[0] = self->output;
+    self->passes++;
 }
 
 static void light_from(int degrees) {
@@ -166,14 +166,24 @@ static void light_from(int degrees) {
         }
 }
 
-static void the_sun_is_found_once_and_then_followed(void) {
-    char *names[] = {"crater"};
-    YocoDescription description = {
-        {names, 1, 1},  SIZE, SIZE, 1, .sun_on_left = true, .heads = {{32, 1, {{10, 10}}, 1}},
-        .head_count = 1};
-    static Mock mock;
+static Mock mock;
+
+static YocoNetwork *mock_network(float anchor) {
+    static char *names[] = {"crater"};
+    static YocoDescription description;
+    description = (YocoDescription){{names, 1, 1},
+                                    SIZE,
+                                    SIZE,
+                                    1,
+                                    .sun_on_left = true,
+                                    .heads = {{32, 1, {{anchor, anchor}}, 1}},
+                                    .head_count = 1};
     mock.network = (YocoNetwork){&description, .prepare = prepare_mock, .run = run_mock};
-    YocoLander lander = {&mock.network, RADIUS, 0.25, .sun = NAN};
+    return &mock.network;
+}
+
+static void the_sun_is_found_once_and_then_followed(void) {
+    YocoLander lander = {mock_network(10), RADIUS, 0.25, .sun = NAN};
     memset(pixels, 0, sizeof pixels);
     CHECK(yoco_lander_look(&lander, &FRAME, &error) && mock.passes == 0 && !lander.site_count);
     light_from(90);
@@ -194,6 +204,14 @@ static void the_sun_is_found_once_and_then_followed(void) {
     yoco_lander_free(&lander);
 }
 
+// With an anchor this large, the mock's boxes fill the frame. No evidence leaves the first side.
+static void boxes_that_fill_the_frame_do_not_choose_the_sun(void) {
+    YocoLander lander = {mock_network(4 * SIZE), RADIUS, 0.25, .sun = NAN};
+    light_from(90);
+    CHECK(yoco_lander_look(&lander, &FRAME, &error) && lander.sun_used == 270);
+    yoco_lander_free(&lander);
+}
+
 int main(void) {
     simulate_terrain();
     RUN(sites_are_clear_and_none_is_overlooked);
@@ -201,6 +219,7 @@ int main(void) {
     RUN(a_spoilt_frame_is_never_safe);
     RUN(spoilt_ground_is_no_site);
     RUN(the_sun_is_found_once_and_then_followed);
+    RUN(boxes_that_fill_the_frame_do_not_choose_the_sun);
     free(map.cells);
     return 0;
 }
