@@ -1,12 +1,12 @@
-# Which parts of the paper's method matter? Its recipe, on a small network and on crops.
+# Which parts of the paper's method matter? All rows share the default recipe's network, loss and
+# augmentation, and differ only in how they use the target.
 if has MARS "$MARS/themis"; then
-    flags="--recipe paper --arch nano --fit native --batch 16"
-    unlabelled=$MARS/themis/unlabelled
+    themis_row() { real_row "$1" "$2" themis --target "$MARS/themis/unlabelled" --sun 270 ${3:+--self-train 0 --lambda "$3"}; }
     echo '| Set | Training | Crater AP50 | Seeds |'
     echo '|---|---|---|---|'
-    real_row "Source only" ablation-source themis $flags
-    real_row "All λ at 0" ablation-zero themis $flags --target "$unlabelled" --lambda 0,0,0,0
-    real_row "Image discriminator alone" ablation-image themis $flags --target "$unlabelled" --lambda 1,0,0,0
-    real_row "Full YOCO" ablation-yoco themis $flags --target "$unlabelled"
-    real_row "Our default" default-themis themis --target "$unlabelled" --sun 270
+    real_row "Source only" default themis
+    themis_row "All λ at 0" ablation-zero 0,0,0,0
+    themis_row "Image discriminator alone" ablation-image 0.1,0,0,0
+    themis_row "Full YOCO" ablation-yoco 0.1,0.1,0.1,0.1
+    themis_row "Our default" default-themis
 fi

@@ -14,7 +14,7 @@ YocoRecipe yoco_default_recipe(void) {
                         .steps = 4000,
                         .rate = 4e-3,
                         .lambdas = {0.01, 0.01, 0.01, 0.01},
-                        .self_training = 0.3,
+                        .self_training = 0.6,
                         .target_sun = NAN,
                         .schedule = YOCO_SCHEDULE_COSINE,
                         .loss = YOCO_LOSS_IOU,

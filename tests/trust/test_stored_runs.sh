@@ -6,5 +6,5 @@ cp -R "$SOURCE/tests/trust/format-1/." . && chmod -R u+w .
 check "a model of format 1 finds what it found" prints "sand 0.01 at 9,10 size 23x22" \
     yoco detect --model run/best.safetensors source/images/000000.png --conf 0.001 --sun 270
 check "a checkpoint of format 1 resumes" \
-    exits 0 "resuming after step 11" tiny run --target target --resume
+    exits 0 "resuming after step 11" tiny run --target target --self-train 0.3 --resume
 check "with its history" grep "^10," run/results.csv
