@@ -1,6 +1,6 @@
 // Finding the sun takes four passes of the network, which only the first usable frame pays for.
-// After that the estimate is carried along. Since the lander turns, each frame also tries one other
-// side on one small window: a steady small cost, where a full search now and then would make some
+// After that the estimate is carried along. Since the lander turns, a frame may also try one other
+// side on one small window: a small cost, where a full search now and then would make some
 // frames late.
 #include "models/landing/lander.h"
 
@@ -13,7 +13,9 @@ static const double WEAKEST_HINT = 0.005;
 static const double LEAD_MEMORY = 0.8, WINNING_LEAD = 0.1;
 // In the wrong light, a whole frame of rough ground can pass for a dune field, and surely so.
 static const double SUN_BOX_LIMIT = 150;
-enum { PROBE_SIDE = 192 };
+// After a trial that the other side clearly loses, some frames go without one.
+static const double CLEAR_LOSS = -0.05;
+enum { PROBE_SIDE = 192, RESTING_FRAMES = 3 };
 
 // From the detections that lie mostly in the window.
 static double evidence_in(const YocoDetector *detector, YocoWindow window) {
@@ -29,6 +31,10 @@ static double evidence_in(const YocoDetector *detector, YocoWindow window) {
 
 // The three other sides and the frame's four quarters take turns, so all twelve pairs come up.
 static bool check_sun(YocoLander *lander, const YocoPicture *frame, YocoError *error) {
+    if (lander->resting) {
+        lander->resting--;
+        return true;
+    }
     size_t turn = lander->sun_checks++;
     int side = (lander->sun_side + 1 + (int)(turn % 3)) % 4;
     int width = YOCO_MIN(frame->width, PROBE_SIDE), height = YOCO_MIN(frame->height, PROBE_SIDE);
@@ -42,6 +48,7 @@ static bool check_sun(YocoLander *lander, const YocoPicture *frame, YocoError *e
     lander->leads[side] = LEAD_MEMORY * lander->leads[side] +
                           evidence_in(&lander->probe, (YocoWindow){0, 0, width, height}) -
                           evidence_in(&lander->detector, crop.window);
+    lander->resting = lander->leads[side] < CLEAR_LOSS ? RESTING_FRAMES : 0;
     if (lander->leads[side] > WINNING_LEAD) {
         lander->sun_side = side;
         memset(lander->leads, 0, sizeof lander->leads);

@@ -23,6 +23,7 @@ typedef struct {
 
     YocoDetector detector, probe;
     size_t sun_checks; // 0 until there is an estimate
+    int resting;       // frames until the next check
     int sun_side;      // the estimate, in quarter turns clockwise from the top
     double leads[4];   // how much better than the estimate each side has done lately
 } YocoLander;

@@ -191,10 +191,13 @@ static void the_sun_is_found_once_and_then_followed(void) {
     CHECK(lander.sun_used == 90 && lander.hazards.count == 2 && lander.site_count);
     for (int degrees = 90; degrees <= 360; degrees += 90) {
         light_from(degrees % 360);
-        for (int frame = 0; frame < 4; frame++) {
+        int trials = 0;
+        for (int frame = 0; frame < 7; frame++) { // three of rest, three trials, and the new side
             mock.passes = 0;
-            CHECK(yoco_lander_look(&lander, &FRAME, &error) && mock.passes == 2);
+            CHECK(yoco_lander_look(&lander, &FRAME, &error) && mock.passes <= 2);
+            trials += mock.passes - 1;
         }
+        CHECK(degrees != 90 || trials == 2);
         CHECK(lander.sun_used == degrees % 360);
     }
     yoco_lander_free(&lander);
