@@ -1,5 +1,5 @@
 # Whole jobs, as a user would run them.
-#     make demo [TARGET=folder]     simulate, train, score and draw, in about two minutes
+#     make demo [TARGET=folder]     simulate, train, score and draw, in about three minutes
 #     make model                    train the shipped model again
 #     make reproduce [...]          the paper's experiments: docs/experiments.md lists the arguments
 .PHONY: demo model reproduce
