@@ -1,5 +1,6 @@
 // yoco train: its flags, its inputs and the start of a run. training/loop.c has the loop.
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -207,6 +208,8 @@ static bool train(const Flags *flags, YocoRecipe recipe, const YocoTrainingInput
 int train_with_workers(int count, char **words, const YocoWorkers *workers) {
     Flags flags;
     Invocation invocation = parse_flags(&flags, count, words);
+    // A run outlives its log: Ctrl-C ends `| tee log` before we have saved.
+    signal(SIGPIPE, SIG_IGN);
     YocoRecipe recipe = recipe_from(&flags, workers ? workers->count : 1);
     YocoDataset source = open_dataset(flags.source, FOR_TRAINING, flags.dataset), validation = {0};
     if (flags.validation)

@@ -26,7 +26,6 @@ static void catch_interruptions(void) {
     sigaction(SIGTERM, &action, NULL);
     if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN) // as by nohup
         sigaction(SIGHUP, &action, NULL);
-    signal(SIGPIPE, SIG_IGN); // Ctrl-C ends `| tee log` first, and we have yet to save
 }
 
 static bool anyone_votes(const YocoWorkers *workers, bool vote) {
